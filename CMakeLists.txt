@@ -25,6 +25,7 @@ if(PETSC_DIR)
 endif()
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(FYAML REQUIRED IMPORTED_TARGET libfyaml)
 set(HDF5_PREFER_PARALLEL ON)
@@ -74,7 +75,8 @@ target_compile_definitions(libpliant PUBLIC _GNU_SOURCE PLIANT_VERSION="${PROJEC
 target_include_directories(libpliant PUBLIC include src)
 target_include_directories(libpliant SYSTEM PUBLIC ${METIS_INCLUDE_DIR})
 target_link_libraries(libpliant PUBLIC PkgConfig::PETSC PkgConfig::FYAML parallel_hdf5
-                                       ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C m)
+                                       ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
+                                       Threads::Threads m)
 if(ICONV_LIBRARY)
   target_link_libraries(libpliant PUBLIC ${ICONV_LIBRARY})
 endif()

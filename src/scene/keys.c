@@ -165,9 +165,10 @@ static const Type body = {.title = "Body", .keys = KEYS(
 static const Type constraint = {.title = "Constraint", .keys = KEYS(
     BODY,
     WHERE,
-    {"displacement", TYPE(VECTOR_OF(&free_or_field)),
+    {"displacement", TYPE(VECTOR_OF(&free_or_field)), .may_change = CHANGES_MOTION,
      .meaning = "From the rest shape. Without it or `motion`, vertices stay where they start."},
-    {"motion", &motion, .meaning = "Moves the vertices rigidly from where they start."},
+    {"motion", &motion, .may_change = CHANGES_MOTION,
+     .meaning = "Moves the vertices rigidly from where they start."},
     {"directions", TYPE(.item = &vector, .least_items = 1, .most_items = 3),
      .meaning = "Holds the vertices along these directions only."},
     {"symmetry", &vector, .meaning = "The normal of a solid's plane of symmetry."},
@@ -192,7 +193,7 @@ static const Type obstacle = {.title = "Obstacle", .keys = KEYS(
         {"normal", &vector, "Points to the free side; of any length.", .required = true})),
      "A half-space.", .alternative = true},
     {"transform", &transform, .meaning = "Places the obstacle."},
-    {"motion", &motion, .meaning = "Moves it from there."},
+    {"motion", &motion, "Moves it from there.", .may_change = CHANGES_MOTION},
     FRICTION,
     {"inside", &only_false, .meaning = "Whether it is a container."},
     UNSUPPORTED("sphere"), UNSUPPORTED("box"), UNSUPPORTED("capsule"), UNSUPPORTED("mesh"),
@@ -274,17 +275,30 @@ static const Type output = {.title = "Output", .keys = KEYS(
      .meaning = "What frames hold; `position` is always written."},
     {"probes", TYPE(.entry = &probe), .meaning = "Points that the history follows."})};
 
+static const Type checkpoint = {.title = "Checkpoint", .keys = KEYS(
+    {"every", &non_negative, .fallback = "0",
+     .meaning = "The simulated time between checkpoints; 0 for none by this clock."},
+    {"wall_minutes", &non_negative, .fallback = "30",
+     .meaning = "The longest real time without a checkpoint; 0 for no limit."},
+    {"keep", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, INT_MAX)),
+     "How many of the newest checkpoints stay.", .fallback = "2"})};
+
 const Type scene_type = {.title = "Scene", .keys = KEYS(
     {"gravity", &vector_field, .meaning = "An acceleration; none if left out."},
     {"bodies", TYPE(.entry = &body), "What deforms.", .required = true},
     {"constraints", TYPE(.entry = &constraint), .meaning = "What holds or moves vertices."},
-    {"loads", TYPE(.entry = &load), .meaning = "Forces from outside."},
+    {"loads", TYPE(.entry = &load), "Forces from outside.", .may_change = CHANGES_MOTION},
     {"obstacles", TYPE(.entry = &obstacle), .meaning = "Rigid shapes that bodies run into."},
     {"contact", &contact, .meaning = "How bodies meet obstacles."},
-    {"time", &timing, .meaning = "The run's one stage, or the defaults of its `stages`."},
-    {"stages", &stages, .meaning = "Stages that run in turn. A scene needs these or `time`."},
-    {"solver", &solver, "How implicit and static steps are solved.", .fallback = "{}"},
-    {"output", &output, "What is written, and how often.", .fallback = "{}"},
-    UNSUPPORTED("checkpoint"))};
+    {"time", &timing, .may_change = CHANGES_MOTION,
+     .meaning = "The run's one stage, or the defaults of its `stages`."},
+    {"stages", &stages, .may_change = CHANGES_MOTION,
+     .meaning = "Stages that run in turn. A scene needs these or `time`."},
+    {"solver", &solver, "How implicit and static steps are solved.", .fallback = "{}",
+     .may_change = CHANGES_MOTION},
+    {"output", &output, "What is written, and how often.", .fallback = "{}",
+     .may_change = CHANGES_FILES},
+    {"checkpoint", &checkpoint, "When the state is saved for `--resume`.", .fallback = "{}",
+     .may_change = CHANGES_FILES})};
 
 // clang-format on

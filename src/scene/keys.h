@@ -20,6 +20,9 @@ typedef enum {
     SCALAR_PATH
 } ScalarKind;
 
+// Whether a resumed run may change a key, and what that does.
+typedef enum { CHANGES_NEVER, CHANGES_MOTION, CHANGES_FILES } MayChange;
+
 // A row with no type is a key that this version does not support.
 typedef struct {
     const char *name;
@@ -31,6 +34,7 @@ typedef struct {
     struct {
         const char *key, *word; // an earlier row, and the value that it must have, if any
     } only_with;
+    MayChange may_change; // holds for all the keys below it too
 } Key;
 
 // The forms that a value may take. A type may allow a scalar, a list and a map all at once.

@@ -55,6 +55,11 @@ static SceneSolver read_solver(Scope *scope, const Node *map) {
     };
 }
 
+static SceneCheckpoint read_checkpoint(const Node *map) {
+    return (SceneCheckpoint){number_at(map, "every"), number_at(map, "wall_minutes"),
+                             (int)number_at(map, "keep")};
+}
+
 static Scene *build_scene(Scope *scope, const char *path, const Node *root) {
     Scene *scene = NEW(scope, Scene, 1);
     scene->path = path;
@@ -62,6 +67,7 @@ static Scene *build_scene(Scope *scope, const char *path, const Node *root) {
     scene->gravity_place = gravity ? gravity->place : root->place;
     scene->gravity = read_vector_expression(scope, gravity);
     scene->solver = read_solver(scope, node_find(root, "solver"));
+    scene->checkpoint = read_checkpoint(node_find(root, "checkpoint"));
     read_stages(scope, scene, root);
     read_bodies(scope, scene, root);
     read_constraints(scope, scene, root);

@@ -148,6 +148,11 @@ typedef struct {
 } SceneOutput;
 
 typedef struct {
+    double every, wall_minutes; // 0: never
+    int keep;
+} SceneCheckpoint;
+
+typedef struct {
     const char *path;
     Place gravity_place;
     VectorExpression gravity;
@@ -160,6 +165,7 @@ typedef struct {
     SceneContact contact;
     SceneSolver solver;
     SceneOutput output;
+    SceneCheckpoint checkpoint;
     // YAML with overrides and defaults filled in and absolute paths: it runs again from anywhere.
     const char *as_run;
 } Scene;

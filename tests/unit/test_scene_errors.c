@@ -166,7 +166,6 @@ static const char *const unsupported[] = {
     "contact.self=true",
     "contact.friction.static=0.5",
     "time.integrator=rk",
-    "checkpoint={every: 1}",
 };
 
 typedef struct {
