@@ -5,6 +5,8 @@ option(PLIANT_NATIVE "Use every instruction of the CPU that builds" ON)
 option(PLIANT_WERROR "Treat compiler warnings in src/ as errors" OFF)
 option(PLIANT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(PLIANT_TESTS "Build the unit tests" ON)
+# Not the first python3 on the PATH, which may not see the system's modules.
+set(PLIANT_PYTHON /usr/bin/python3 CACHE STRING "The Python that runs pliant-post")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -87,6 +89,11 @@ target_link_libraries(pliant PRIVATE libpliant)
 if(PLIANT_SANITIZE)
   target_sources(pliant PRIVATE tests/lsan_mpi.c)
 endif()
+
+# The launcher has both paths inside the shell's single quotes.
+string(REPLACE "'" "'\\''" QUOTED_PYTHON "${PLIANT_PYTHON}")
+string(REPLACE "'" "'\\''" QUOTED_POSTPROC "${PROJECT_SOURCE_DIR}/postproc")
+configure_file(postproc/pliant-post.in pliant-post @ONLY)
 
 if(PLIANT_TESTS)
   enable_testing()

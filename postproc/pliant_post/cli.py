@@ -1,0 +1,63 @@
+"""The command line. A command is a module with add_arguments(parser) and run(arguments)."""
+
+import argparse
+import importlib
+import signal
+import sys
+from typing import NoReturn
+
+from pliant_post.errors import BadInput, Failure
+
+# Only the module of the command that is asked for gets imported.
+COMMANDS: dict[str, str] = {}
+NOT_SUPPORTED = ("export", "report", "view")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}; see {self.prog} --help")
+
+
+def usage() -> str:
+    rows = "".join(f"  {name:<9}{purpose}\n" for name, purpose in COMMANDS.items())
+    return (
+        f"usage: pliant-post COMMAND DIR... [-o FILE]\n\n{rows}\n"
+        "pliant-post COMMAND --help lists a command's options."
+    )
+
+
+def run_command(name: str, words: list[str]) -> None:
+    if name not in COMMANDS:
+        fault = "is not supported by this version" if name in NOT_SUPPORTED else "is not a command"
+        raise BadInput(f"{name!r} {fault}; the commands are {', '.join(COMMANDS)}")
+    command = importlib.import_module(f"pliant_post.{name}")
+    parser = Parser(prog=f"pliant-post {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    command.run(parser.parse_args(words))
+
+
+def fail(message: str, exit_code: int) -> int:
+    print("error:", " ".join(message.splitlines()), file=sys.stderr)
+    return exit_code
+
+
+def main(words: list[str]) -> int:
+    if not words:
+        return fail(f"name a command: {', '.join(COMMANDS)}", BadInput.exit_code)
+    if words[0] in ("-h", "--help", "help"):
+        print(usage())
+        return 0
+    # Unwinding removes temporary files and ends the programs that were started.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        run_command(words[0], words[1:])
+    except Failure as failure:
+        return fail(str(failure), failure.exit_code)
+    except ModuleNotFoundError as error:
+        cure = "install it, or choose another Python with cmake -DPLIANT_PYTHON=PATH"
+        return fail(f"{sys.executable} lacks the module {error.name}: {cure}", Failure.exit_code)
+    except OSError as error:
+        return fail(str(error), Failure.exit_code)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 0
