@@ -79,9 +79,9 @@ static void set_scales(Model *model) {
     team_sum(model->team, &model->energy_scale, 1);
 }
 
-Model *model_create(Scope *scope, const Team *team, const Scene *scene, Timers *timers) {
+Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases) {
     Model *model = NEW(scope, Model, 1);
-    *model = (Model){scope, team, scene, timers, .bodies = bodies_create(scope, team, scene)};
+    *model = (Model){scope, team, scene, phases, .bodies = bodies_create(scope, team, scene)};
     number_nodes(model);
     model->mass = NEW(scope, double, model->layout->count);
     model->stiffness = NEW(scope, double, model->layout->count);
@@ -113,22 +113,25 @@ static void clear_gradients(const void *context, Index begin, Index end) {
 }
 
 void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces) {
-    double start = wall_time();
+    phase_begin(model->phases, PHASE_HALO);
     layout_share(model->layout, u);
     if (v && model->damped)
         layout_share(model->layout, v);
+    phase_end(model->phases, PHASE_HALO);
+    phase_begin(model->phases, PHASE_FORCES);
     parallel_for(model->team->threads, model->layout->count, clear_gradients, forces);
     memset(forces->energy, 0, sizeof forces->energy);
-    charge(model->timers, PHASE_FORCES, start);
+    phase_end(model->phases, PHASE_FORCES);
 
     for (Index t = 0; t < model->terms.count; t++) {
         const Term *term = &model->terms.items[t];
         if (term->role == ROLE_DAMPING && !v)
             continue;
-        start = wall_time();
+        const Phase phase = term->role == ROLE_CONTACT ? PHASE_CONTACT : PHASE_FORCES;
+        phase_begin(model->phases, phase);
         Vec3 *gradient = has_potential(term->role) ? forces->conservative : forces->other;
         forces->energy[term->role] += term->type->gradient(term->self, &(Point){u, v}, gradient);
-        charge(model->timers, term->role == ROLE_CONTACT ? PHASE_CONTACT : PHASE_FORCES, start);
+        phase_end(model->phases, phase);
     }
 }
 

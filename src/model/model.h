@@ -1,9 +1,9 @@
 // The scene made discrete: this rank's nodes, and all that acts on them.
 #pragma once
 
-#include "base/timer.h"
 #include "model/assembly.h"
 #include "model/body.h"
+#include "parallel/phases.h"
 
 typedef struct Constraints Constraints; // model/constraints.h
 typedef struct Loads Loads;             // model/loads.h
@@ -19,7 +19,7 @@ typedef struct {
     Scope *scope;
     const Team *team;
     const Scene *scene;
-    Timers *timers;
+    Phases *phases;
     const Layout *layout;
     Body *bodies;
 
@@ -48,7 +48,7 @@ typedef struct {
 } Forces;
 
 // Collective.
-Model *model_create(Scope *scope, const Team *team, const Scene *scene, Timers *timers);
+Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases);
 void model_add_term(Model *model, const TermType *type, void *self, Role role);
 
 // A zero vector at each node, ghosts included.

@@ -3,6 +3,6 @@
 
 #include "solve/integrator.h"
 
-// Collective.
+// Collective. `first_step` is where this job took the run up.
 void summary_write(Scope *scope, const char *folder, const char *status,
-                   const TimeIntegrator *integrator);
+                   const TimeIntegrator *integrator, int64_t first_step);

@@ -3,6 +3,7 @@
 #include "base/loop.h"
 
 #include <math.h>
+#include <petscsys.h> // which counts the MPI calls (parallel/phases.h)
 #include <sched.h>
 
 static void free_communicator(void *comm) {

@@ -75,14 +75,15 @@ static void rehearse(Model *model, const SceneStage *stage) {
 Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
                               const char *const *overrides, int override_count) {
     Simulation *simulation = NEW(scope, Simulation, 1);
-    *simulation = (Simulation){scope, wall_time(), .team = team_create(scope, comm)};
+    *simulation = (Simulation){scope, phases_create(scope), team_create(scope, comm)};
+    phase_begin(simulation->phases, PHASE_SETUP);
     const Team *team = &simulation->team;
     const Bytes text = team_read_file(team, scope, path, LIMIT_SCENE_BYTES);
     const Scene *scene = simulation->scene =
         scene_parse(scope, path, text, overrides, override_count);
     add_petsc_options(scope, &scene->solver);
 
-    Model *model = simulation->model = model_create(scope, team, scene, &simulation->timers);
+    Model *model = simulation->model = model_create(scope, team, scene, simulation->phases);
     simulation->contact = contact_create(model);
     simulation->state = state_create(scope, model);
     simulation->probes = probes_locate(scope, model);
@@ -96,7 +97,6 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
     integrator_begin(simulation->integrator, scene->stages,
                      next_stop(scene, scene->stages, 0).time);
     contact_check_start(simulation->contact, simulation->state->u);
-    simulation->timers = (Timers){0};
-    charge(&simulation->timers, PHASE_SETUP, simulation->start);
+    phase_end(simulation->phases, PHASE_SETUP);
     return simulation;
 }

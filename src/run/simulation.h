@@ -7,8 +7,7 @@
 
 typedef struct {
     Scope *scope;
-    double start; // on the wall clock
-    Timers timers;
+    Phases *phases;
     Team team;
     const Scene *scene;
     Model *model;

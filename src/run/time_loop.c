@@ -1,5 +1,6 @@
 #include "run/time_loop.h"
 
+#include "base/timer.h"
 #include "output/folder.h"
 #include "output/frames.h"
 #include "output/history.h"
@@ -27,8 +28,7 @@ typedef struct {
 static void write_results(Run *run, bool frame, bool row) {
     Simulation *simulation = run->simulation;
     const TimeIntegrator *integrator = run->integrator;
-    const Timers before = simulation->timers;
-    const double start = wall_time();
+    phase_begin(simulation->phases, PHASE_OUTPUT);
     Scope *scratch = scope_open(simulation->scope);
     const Snapshot snapshot = take_snapshot(scratch, simulation->contact, run->state,
                                             integrator->stage->integrator != STATIC);
@@ -48,14 +48,12 @@ static void write_results(Run *run, bool frame, bool row) {
         run->warned_of_inversion =
             warn_of_inversion(simulation->model, run->state->u, run->state->time);
     scope_close(scratch);
-    simulation->timers = before; // the snapshot's forces count as output
-    charge(&simulation->timers, PHASE_OUTPUT, start);
+    phase_end(simulation->phases, PHASE_OUTPUT);
 }
 
 static void write_summary(const Run *run, const char *status) {
     Simulation *simulation = run->simulation;
-    simulation->timers.seconds[PHASE_TOTAL] = wall_time() - simulation->start;
-    summary_write(simulation->scope, run->folder, status, run->integrator);
+    summary_write(simulation->scope, run->folder, status, run->integrator, 0);
 }
 
 static const char *cure_for(const Scene *scene, const SceneStage *stage) {
@@ -179,13 +177,13 @@ void run_simulation(Simulation *simulation, const char *folder, bool overwrite,
                     PliantObserver observer) {
     Scope *scope = simulation->scope;
     const Scene *scene = simulation->scene;
-    const double start = wall_time();
+    phase_begin(simulation->phases, PHASE_OUTPUT);
     folder_prepare(scope, &simulation->team, folder, overwrite, scene);
     Run run = {simulation, simulation->integrator, simulation->state, folder,
                observer,   .frame_step = -1,       .row_step = -1};
     run.frames = frames_create(scope, simulation->model, folder);
     run.history = history_create(scope, simulation->model, simulation->probes, folder);
-    charge(&simulation->timers, PHASE_OUTPUT, start);
+    phase_end(simulation->phases, PHASE_OUTPUT);
     write_results(&run, true, true);
     write_summary(&run, "running");
 

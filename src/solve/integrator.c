@@ -74,10 +74,10 @@ void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, doubl
 }
 
 StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown) {
-    const double start = wall_time();
+    phase_begin(integrator->model->phases, PHASE_STEPPING);
     const StepResult result = stage_is_explicit(integrator->stage)
                                   ? explicit_step(integrator->explicit, time, shown)
                                   : implicit_step(integrator->implicit, time);
-    charge(integrator->model->timers, PHASE_STEPPING, start);
+    phase_end(integrator->model->phases, PHASE_STEPPING);
     return result;
 }

@@ -116,11 +116,11 @@ static void choose_goals(const Newton *newton, double reduction) {
 
 static bool find_direction(Newton *newton, double reduction) {
     const Model *model = newton->equations->model;
-    double start = wall_time();
+    phase_begin(model->phases, PHASE_HESSIAN);
     set_up_system(newton);
-    charge(model->timers, PHASE_HESSIAN, start);
+    phase_end(model->phases, PHASE_HESSIAN);
 
-    start = wall_time();
+    phase_begin(model->phases, PHASE_SOLVE);
     choose_goals(newton, reduction);
     const bool solved = linear_solve(newton->linear, newton->search.now.u, newton->rhs,
                                      newton->goals, newton->search.direction);
@@ -131,7 +131,7 @@ static bool find_direction(Newton *newton, double reduction) {
     if (!newton->search.arrived)
         search_aim_at_targets(&newton->search);
     const bool downhill = team_total(model->team, slope) >= 0;
-    charge(model->timers, PHASE_SOLVE, start);
+    phase_end(model->phases, PHASE_SOLVE);
     return solved && downhill;
 }
 
