@@ -6,8 +6,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
 (($# == 0)) || die "$0 takes no arguments: it installs, builds and runs input/beam.yaml"
 
-# shellcheck disable=SC2119 # the example needs no further packages
-install_build_packages
+install_build_packages "${PLOT_PACKAGES[@]}"
 build pliant
 
 has_command mpirun || die "build/pliant is built, but there is no mpirun on the PATH to start it"
@@ -18,3 +17,4 @@ OMP_NUM_THREADS=1 "${example[@]}" </dev/null
 
 say "Done. Open $PWD/quickstart.out/results.xdmf in ParaView, and press Play."
 say "The path of the beam's tip is in history.csv beside it. More scenes are in input/."
+say "To plot it: build/pliant-post plot quickstart.out"

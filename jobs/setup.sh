@@ -8,6 +8,10 @@ CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 BUILD_PACKAGES=(cmake gcc libc6-dev make pkgconf libmetis-dev libfyaml-dev)
 # These must all be built on one MPI, so whoever brings their own PETSc brings the others too.
 MPI_PACKAGES=(libpetsc-real-dev libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libopenblas0)
+# shellcheck disable=SC2034 # for the scripts that source this one
+PLOT_PACKAGES=(python3-{numpy,matplotlib,yaml})
+# shellcheck disable=SC2034
+RENDER_PACKAGES=(python3-{h5py,pil} paraview python3-paraview xvfb xauth libgl1-mesa-dri ffmpeg)
 build_folder=build
 
 say() {

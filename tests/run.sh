@@ -10,11 +10,11 @@ source "$(dirname -- "$(readlink -f -- "$0")")/../jobs/setup.sh"
 python=${PYTHON:-/usr/bin/python3}
 
 install_test_packages() {
-    local packages=(python3-{pytest,pytest-xdist,numpy,scipy,h5py,yaml,sympy,matplotlib} gmsh)
+    local packages=(python3-{pytest,pytest-xdist,scipy,h5py,sympy} gmsh "${PLOT_PACKAGES[@]}")
     if has_package python3-vtk9; then
         say "Leaving ParaView out, since installing it would remove python3-vtk9"
     else
-        packages+=(paraview python3-paraview)
+        packages+=("${RENDER_PACKAGES[@]}")
     fi
     install_build_packages "${packages[@]}"
     "$python" -c 'import pytest, xdist' ||
@@ -32,10 +32,10 @@ install_test_packages
 if [[ ${1:-} == --sanitize ]]; then
     set -- -m 'not slow' "${@:2}"
     build_folder=build-sanitize
-    build all --preset sanitize
+    build all --preset sanitize ${PYTHON:+"-DPLIANT_PYTHON=$PYTHON"}
     set_sanitizer_options
 else
-    build all -DPLIANT_TESTS=ON
+    build all -DPLIANT_TESTS=ON ${PYTHON:+"-DPLIANT_PYTHON=$PYTHON"}
 fi
 export PLIANT=$PWD/$build_folder/pliant
 allow_local_mpi

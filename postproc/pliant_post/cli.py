@@ -2,18 +2,28 @@
 
 import argparse
 import importlib
+import re
 import signal
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pliant_post.errors import BadInput, Failure
 
 # Only the module of the command that is asked for gets imported.
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "plot": "energies, probes and reactions against time",
+    "render": "a picture or a video of the bodies, through ParaView",
+    "scaling": "tables and plots of how runs scale with ranks and threads",
+}
 NOT_SUPPORTED = ("export", "report", "view")
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # What argparse takes for a value, not an option. Its own rule misses -1e5, -1,0,1 and -y.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|[xyz]$)")
+
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message}; see {self.prog} --help")
 
@@ -31,7 +41,7 @@ def run_command(name: str, words: list[str]) -> None:
         fault = "is not supported by this version" if name in NOT_SUPPORTED else "is not a command"
         raise BadInput(f"{name!r} {fault}; the commands are {', '.join(COMMANDS)}")
     command = importlib.import_module(f"pliant_post.{name}")
-    parser = Parser(prog=f"pliant-post {name}", description=command.__doc__, allow_abbrev=False)
+    parser = Parser(prog=f"pliant-post {name}", description=command.__doc__)
     command.add_arguments(parser)
     command.run(parser.parse_args(words))
 
@@ -56,6 +66,8 @@ def main(words: list[str]) -> int:
     except ModuleNotFoundError as error:
         cure = "install it, or choose another Python with cmake -DPLIANT_PYTHON=PATH"
         return fail(f"{sys.executable} lacks the module {error.name}: {cure}", Failure.exit_code)
+    except BrokenPipeError:  # As when the output goes to head.
+        return 128 + signal.SIGPIPE
     except OSError as error:
         return fail(str(error), Failure.exit_code)
     except KeyboardInterrupt:

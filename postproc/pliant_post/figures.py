@@ -1,5 +1,7 @@
 """One look for all figures. Matplotlib is imported late, so that --help and refusals are quick."""
 
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +32,24 @@ def new_figure(width: float, height: float) -> Any:
     import matplotlib.style
     from matplotlib.figure import Figure
 
+    # The figure shows both plainly enough: as a box, and as an empty logarithmic panel.
+    warnings.filterwarnings("ignore", "Glyph .* missing|Data has no positive values")
     matplotlib.style.use(["default", STYLE])
     return Figure(figsize=(width, height))
+
+
+def shortened(text: str, length: int) -> str:
+    """Text that a font can draw and a label can hold. Both its ends are kept."""
+    text = "".join(character if character.isprintable() else "?" for character in text)
+    half = (length - 1) // 2
+    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+
+
+def add_legend(owner: Any, lines: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
+    """Matplotlib's own call would leave out a label that starts with an underscore."""
+    legend = owner.legend(lines, ["."] * len(labels), **options)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
 
 
 def save_figure(figure: Any, path: Path) -> None:

@@ -4,17 +4,20 @@ import csv
 import json
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pliant_post.errors import BadInput
+from pliant_post.errors import BadInput, warn
 from pliant_post.files import reading
 
 Numbers = NDArray[np.float64]
+Indices = NDArray[np.int64]
+History = dict[str, Numbers]
 
 
 def result_file(folder: Path, name: str) -> Path:
@@ -39,24 +42,41 @@ def read_summary(folder: Path) -> dict[str, Any]:
     return summary
 
 
-def read_history(folder: Path) -> dict[str, Numbers]:
-    """The columns of history.csv, with NaN for an empty cell."""
+def whole_lines(lines: Iterable[str], path: Path) -> Iterator[str]:
+    """A line without its end is being written or was cut off: its last number may lack digits."""
+    for number, line in enumerate(lines, 1):
+        if not line.endswith("\n"):
+            warn(f"{path}:{number}: leaving out the last line, which is not complete")
+            return
+        yield line
+
+
+def read_history(folder: Path, wanted: Callable[[str], bool] = lambda _: True) -> History:
+    """The columns of history.csv. NaN is an empty cell, or one that is not wanted and not read."""
     path = result_file(folder, "history.csv")
     numbers = array("d")
     with reading(path), path.open(encoding="utf-8-sig") as file:
-        # A line without its end is still being written, and its last number may lack digits.
-        rows = csv.reader(line for line in file if line.endswith("\n"))
-        names: list[str] = next(rows, [])
-        for row in filter(None, rows):
-            if len(row) != len(names):
-                raise BadInput(f"{path}:{rows.line_num}: {len(row)} cells for {len(names)} columns")
-            try:
-                numbers.extend([float(cell) if cell else math.nan for cell in row])
-            except ValueError as error:
-                raise BadInput(f"{path}:{rows.line_num}: {error}") from error
+        rows = csv.reader(whole_lines(file, path))
+        try:
+            names: list[str] = next(rows, [])
+            if names and "time" not in names:
+                raise ValueError("there is no column 'time' among names parted by commas")
+            read = [name == "time" or wanted(name) for name in names]
+            for row in filter(None, rows):
+                if len(row) != len(names):
+                    raise ValueError(f"there are {len(row)} cells for {len(names)} columns")
+                numbers.fromlist(
+                    [float(cell) if cell else math.nan for cell in compress(row, read)]
+                )
+        except UnicodeDecodeError:
+            raise
+        except (ValueError, csv.Error) as error:
+            raise BadInput(f"{path}:{rows.line_num}: {error}") from error
     if not numbers:
         raise BadInput(f"{path} has no rows yet")
-    return dict(zip(names, np.frombuffer(numbers).reshape(-1, len(names)).T, strict=True))
+    table = np.frombuffer(numbers).reshape(-1, sum(read))
+    empty = dict.fromkeys(names, np.broadcast_to(np.nan, len(table)))
+    return empty | dict(zip(compress(names, read), table.T, strict=True))
 
 
 def run_labels(folders: Sequence[Path]) -> list[str]:
@@ -71,3 +91,16 @@ def run_labels(folders: Sequence[Path]) -> list[str]:
         return str(Path(*parts[-length:]))
 
     return [label(parts) for parts in paths]
+
+
+def named_runs(folders: Sequence[Path], most: int) -> dict[str, Path]:
+    """The folders by their labels. One that is given twice counts once."""
+    if len(folders) > most:
+        raise BadInput(f"{len(folders)} runs are more than the {most} that one picture holds")
+    return dict(zip(run_labels(folders), folders, strict=True))
+
+
+def default_output(folders: Sequence[Path], ending: str) -> Path:
+    """A file in the working directory, named after the run if there is just one."""
+    name = folders[0].resolve().name.removesuffix(".out") if len(folders) == 1 else "runs"
+    return Path(f"{name}-{ending}")

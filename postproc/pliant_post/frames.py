@@ -1,0 +1,144 @@
+"""Reads the surfaces of a run's bodies and obstacles, and the fields on them, frame by frame."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pliant_post.errors import BadInput
+from pliant_post.results import Indices, Numbers, result_file
+
+# Each faces outward on a tet of positive volume.
+TET_FACES = ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3))
+CELL_FIELDS = ("cell_stress", "rank", "region")
+COMPONENTS = {3: list("xyz"), 9: [row + column for row in "xyz" for column in "xyz"]}
+
+
+@dataclass(frozen=True)
+class Surface:
+    """What can be seen of a body."""
+
+    name: str
+    vertices: Indices  # in the body
+    cells: Indices  # of the body, one for each triangle
+    triangles: Indices  # into vertices
+    rest: Numbers
+    region: Numbers
+
+
+@dataclass(frozen=True)
+class Frame:
+    time: float
+    points: list[Numbers]  # of each surface
+    values: list[Numbers | None]  # None where a body lacks the field
+    planes: list[Numbers]  # the four corners of each
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Any]:
+    import h5py
+
+    try:
+        # Files are whole once they have their names, and Lustre and NFS may refuse a lock.
+        with h5py.File(path, "r", locking=False) as file:
+            yield file
+    except (OSError, KeyError, IndexError, RuntimeError, ValueError) as error:
+        raise BadInput(f"{path}: it is damaged, or not of this run: {error}") from error
+
+
+def boundary(cells: Indices) -> tuple[Indices, Indices]:
+    """The triangles that can be seen, and the cell of each."""
+    if cells.shape[1] == 3:
+        return cells, np.arange(len(cells))
+    faces = cells[:, TET_FACES].reshape(-1, 3)
+    keys = np.sort(faces, axis=1)
+    order = np.lexsort(keys.T)
+    keys = keys[order]
+    differs = np.pad(np.any(keys[1:] != keys[:-1], axis=1), 1, constant_values=True)
+    lone = np.sort(order[differs[1:] & differs[:-1]])
+    return faces[lone], lone // 4
+
+
+def read_surface(name: str, group: Any) -> Surface:
+    faces, cells = boundary(group["cells"][...])
+    vertices, corners = np.unique(faces, return_inverse=True)
+    rest, region = group["points"][...][vertices], group["region"][...][cells]
+    return Surface(name, vertices, cells, corners.reshape(-1, 3), rest, region.astype(float))
+
+
+def is_on_cells(field: str) -> bool:
+    return field.partition(".")[0] in CELL_FIELDS
+
+
+def read_field(group: Any, surface: Surface, points: Numbers, field: str) -> Numbers | None:
+    """A scalar, a vector's magnitude, or the component after the dot."""
+    name, _, component = field.partition(".")
+    if name == "region":
+        return surface.region
+    if name == "displacement" and name not in group:
+        values = points - surface.rest
+    elif name in group:
+        values = group[name][...][surface.cells if is_on_cells(name) else surface.vertices]
+    else:
+        return None
+    if component:
+        values = values[:, COMPONENTS[values.shape[1]].index(component)]
+    elif values.ndim > 1:
+        values = np.linalg.norm(values, axis=1)
+    return np.asarray(values, dtype=float)
+
+
+def fields_of(group: Any) -> list[str]:
+    widths = {name: data.shape[1:] for name, data in group.items()}
+    fields = []
+    for name, width in {"displacement": (3,), **widths, "region": ()}.items():
+        if width in ((), (3,)) and name != "position":
+            fields.append(name)
+        fields += [f"{name}.{component}" for component in COMPONENTS.get(sum(width), ())]
+    return fields
+
+
+class Series:
+    """The frames that a run has written so far."""
+
+    def __init__(self, folder: Path, magnify: float = 1) -> None:
+        self.folder = folder
+        self.magnify = magnify
+        with opened(result_file(folder, "mesh.h5")) as file:
+            self.plane_names = [name for name in file if "input_id" not in file[name]]
+            bodies = [name for name in file if name not in self.plane_names]
+            self.surfaces = [read_surface(name, file[name]) for name in bodies]
+        if not bodies:
+            raise BadInput(f"{folder / 'mesh.h5'} has no body")
+        numbered = [path for path in (folder / "frames").glob("*.h5") if path.stem.isdecimal()]
+        self.paths = sorted(numbered, key=lambda path: int(path.stem))
+        if not self.paths:
+            raise BadInput(f"{folder} has no frames yet")
+        self.times = np.array([self.time_of(path) for path in self.paths])
+        with opened(self.paths[-1]) as file:
+            self.fields = [fields_of(file[name]) for name in bodies]
+
+    @staticmethod
+    def time_of(path: Path) -> float:
+        with opened(path) as file:
+            return float(file.attrs["time"])
+
+    def nearest(self, time: float) -> int:
+        after = min(int(np.searchsorted(self.times, time)), len(self.times) - 1)
+        before = max(after - 1, 0)
+        return before if time - self.times[before] < self.times[after] - time else after
+
+    def frame(self, index: int, field: str = "none") -> Frame:
+        points, values = [], []
+        with opened(self.paths[index]) as file:
+            for surface in self.surfaces:
+                position = file[surface.name]["position"][...][surface.vertices]
+                if not np.isfinite(position).all():
+                    raise ValueError(f"{surface.name} has a position that is not a number")
+                points.append(surface.rest + self.magnify * (position - surface.rest))
+                values.append(read_field(file[surface.name], surface, position, field))
+            planes = [file[name]["position"][...] for name in self.plane_names]
+        return Frame(float(self.times[index]), points, values, planes)

@@ -1,0 +1,140 @@
+"""Renders one run, or several side by side, as a picture or a video. It needs no display."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pliant_post import sheet, stage
+from pliant_post.colours import Scale, fit_scale
+from pliant_post.errors import BadInput
+from pliant_post.files import check_output, replacing
+from pliant_post.frames import Series
+from pliant_post.painter import PROGRAMS, Painter, start_painter
+from pliant_post.programs import require
+from pliant_post.render_options import add_arguments
+from pliant_post.results import Numbers, default_output, named_runs
+from pliant_post.timeline import choose_times, merge_times
+from pliant_post.video import default_rate, write_video
+
+__all__ = ["add_arguments", "run"]
+
+MOST_RUNS = 16
+
+
+@dataclass(frozen=True)
+class View:
+    """One run in the picture."""
+
+    name: str
+    series: Series
+    cell: sheet.Cell
+    stage: stage.Stage
+    scale: Scale | None
+    stamps: list[str]
+
+
+def read_colour_map(name: str | None) -> Numbers:
+    from matplotlib import colormaps
+
+    if name is None:
+        # No shading would show on the darkest part.
+        return np.asarray(colormaps["viridis"](np.linspace(0.2, 1, 256))[:, :3])
+    if name not in colormaps:
+        raise BadInput(f"--colormap {name}: Matplotlib has no such map; try viridis or coolwarm")
+    return np.asarray(colormaps[name](np.linspace(0, 1, 256))[:, :3])
+
+
+def choose_field(runs: Sequence[Series], asked: str | None) -> str:
+    if asked is None:
+        stressed = all("von_mises" in fields for run in runs for fields in run.fields)
+        return "von_mises" if stressed else "displacement"
+    for run in runs:
+        known = dict.fromkeys([*(field for fields in run.fields for field in fields), "none"])
+        if asked not in known:
+            raise BadInput(f"{run.folder} has no field {asked!r}, only {', '.join(known)}")
+    return asked
+
+
+def shown_values(runs: Sequence[Series], times: Numbers, field: str) -> Iterator[Numbers]:
+    for run in runs:
+        for index in {run.nearest(time) for time in times}:
+            values = [part for part in run.frame(index, field).values if part is not None]
+            yield np.concatenate([np.empty(0), *values])
+
+
+def plan_views(
+    runs: dict[str, Series], cells: list[sheet.Cell], times: Numbers, arguments: argparse.Namespace
+) -> list[View]:
+    """Variants of one scene share a camera and a range of colours."""
+    everything = list(runs.values())
+    groups = [everything] if stage.are_alike(everything) else [[run] for run in everything]
+    width, height = cells[0].view_size
+    settings = []
+    for group in groups:
+        field = choose_field(group, arguments.field)
+        values = shown_values(group, times, field)
+        scale = None if field == "none" else fit_scale(field, values, arguments.range)
+        stages = stage.set_stages(group, width / height, arguments.up, arguments.view)
+        settings += [(setting, scale) for setting in stages]
+    return [
+        View(name, run, cell, setting, scale, sheet.time_stamps(run.times))
+        for (name, run), cell, (setting, scale) in zip(runs.items(), cells, settings, strict=True)
+    ]
+
+
+def paint_view(painter: Painter, view: View, index: int, edges: bool, ghost: bool) -> Any:
+    frame = view.series.frame(index, view.scale.field if view.scale else "none")
+    shapes = stage.body_shapes(view.series, view.stage, frame, view.scale, edges)
+    shapes += stage.plane_shapes(view.series, view.stage, frame)
+    if ghost:
+        shapes += stage.ghost_shapes(view.series, view.stage, frame)
+    return painter.paint(shapes, view.cell.view_size)
+
+
+def check_options(arguments: argparse.Namespace, size: tuple[int, int], video: bool) -> None:
+    if video and (size[0] % 2 or size[1] % 2):
+        raise BadInput(f"--size {size[0]}x{size[1]}: the sides of a video must be even")
+    if arguments.fps and not video:
+        raise BadInput("--fps is for a video: give -o a name that ends in .mp4")
+    if arguments.range is not None and arguments.field == "none":
+        raise BadInput("--range has no meaning with --field none")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from PIL import Image
+
+    folders = named_runs(arguments.folders, MOST_RUNS)
+    output = arguments.output or default_output(arguments.folders, "render.png")
+    video = check_output(output, ("png", "mp4")) == "mp4"
+    size = arguments.size or sheet.default_size(len(folders))
+    check_options(arguments, size, video)
+    cells = sheet.lay_out(len(folders), size, has_legend=arguments.field != "none")
+    runs = {name: Series(folder, arguments.magnify) for name, folder in folders.items()}
+    all_times = merge_times([series.times for series in runs.values()])
+    times = choose_times(all_times, arguments.frame, arguments.time, video)
+    colour_map = read_colour_map(arguments.colormap)
+    choose_field(list(runs.values()), arguments.field)
+    require([*PROGRAMS, "ffmpeg"] if video else PROGRAMS)
+    views = plan_views(runs, cells, times, arguments)
+    ghost = not (video or arguments.no_ghost)
+
+    def picture_at(painter: Painter, time: float) -> Any:
+        picture = Image.new("RGB", size, "white")
+        for view in views:
+            index = view.series.nearest(time)
+            painted = paint_view(painter, view, index, arguments.edges, ghost)
+            sheet.draw_view(picture, view.cell, painted, view.name, view.stamps[index])
+            if view.scale:
+                sheet.draw_legend(picture, view.cell, view.scale, colour_map)
+        return picture
+
+    with replacing(output) as draft, start_painter(colour_map) as painter:
+        pictures = (picture_at(painter, time) for time in times)
+        if video:
+            write_video(pictures, size, arguments.fps or default_rate(len(times)), draft)
+        else:
+            next(pictures).save(draft, format="png", optimize=True)
+    print(f"Wrote {output}")

@@ -1,0 +1,139 @@
+"""Sets a run before a camera: which shapes make up the picture of each frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pliant_post import camera as geometry
+from pliant_post.camera import Camera
+from pliant_post.colours import Scale
+from pliant_post.frames import Frame, Series, is_on_cells
+from pliant_post.gravity import mean_gravity
+from pliant_post.painter import Shape, Style
+from pliant_post.results import Numbers
+
+SQUARE = np.array([[0, 1, 3], [0, 3, 2]])
+BODY_COLOURS = ((0.45, 0.62, 0.82), (0.93, 0.62, 0.35), (0.5, 0.74, 0.5), (0.76, 0.56, 0.76))
+GLASS = Style((0.55, 0.55, 0.55), opacity=0.15, lit=False)
+GHOST = Style(opacity=0.16)
+
+# Scaling a shape about the eye moves it back and leaves its image as it was. So a floor never hides
+# a sheet that sinks into it, and shapes that coincide do not flicker through each other.
+GHOST_DEPTH, SHADOW_DEPTH, PLANE_DEPTH = 1.5, 2.495, 2.5
+
+NEAR = 0.25  # of the motion's size: a plane that stays further away is left out of the framing
+VISIBLE_MOTION = 0.05  # of the same
+
+
+@dataclass(frozen=True)
+class Stage:
+    camera: Camera
+    outline: Numbers  # the outermost points of the whole motion
+    planes: list[int]  # those that the bodies come near to
+
+
+def find_up(series: Series) -> Numbers:
+    """The axis that points most against gravity, or else away from the first plane, or else z."""
+    normals = [geometry.plane_axes(corners)[2] for corners in series.frame(0).planes]
+    gravity = mean_gravity(series.folder, series.surfaces[0].rest.mean(axis=0), series.times[-1])
+    hints = [-gravity, *normals, np.array([0.0, 0.0, 1.0])]
+    return geometry.nearest_axis(next(hint for hint in hints if hint.any()))
+
+
+def are_alike(runs: Sequence[Series]) -> bool:
+    """Whether runs are variants of one scene, to be compared at one scale, in the same colours."""
+    rests = [np.concatenate([surface.rest for surface in run.surfaces]) for run in runs]
+    sizes = [geometry.size_of(rest) for rest in rests]
+    middles = np.array([rest.mean(axis=0) for rest in rests])
+    names = {tuple(surface.name for surface in run.surfaces) for run in runs}
+    return len(names) == 1 and max(*sizes, geometry.size_of(middles)) < 3 * min(sizes)
+
+
+def choose_direction(runs: Sequence[Series], up: Numbers, aspect: float) -> Numbers:
+    """From a few frames of each run."""
+    points, areas, walls = [], [], []
+    for run in runs:
+        for index in np.unique(np.linspace(0, len(run.times) - 1, 5).astype(int)):
+            frame = run.frame(index)
+            for surface, position in zip(run.surfaces, frame.points, strict=True):
+                points.append(geometry.outermost(position, geometry.COMPASS))
+                areas.append(geometry.area_normals(position, surface.triangles))
+        walls = [geometry.plane_axes(corners)[2] for corners in frame.planes]
+    return geometry.best_direction(np.concatenate(points), np.concatenate(areas), walls, up, aspect)
+
+
+def survey(run: Series, directions: Numbers) -> tuple[Numbers, dict[int, Numbers]]:
+    """The outline of a run, and where each plane that the bodies come near to is at its nearest."""
+    outlines = []
+    nearest: dict[int, tuple[float, Numbers]] = {}
+    for index in range(len(run.times)):
+        frame = run.frame(index)
+        outlines.append(geometry.outermost(np.concatenate(frame.points), directions))
+        for k, corners in enumerate(frame.planes):
+            gap = float(np.abs(geometry.heights(outlines[-1], corners)).min())
+            if k not in nearest or gap < nearest[k][0]:
+                nearest[k] = gap, corners
+    outline = geometry.outermost(np.concatenate(outlines), directions)
+    reach = NEAR * geometry.size_of(outline)
+    return outline, {k: corners for k, (gap, corners) in nearest.items() if gap < reach}
+
+
+def set_stages(
+    runs: Sequence[Series], aspect: float, up: Numbers | None, view: Numbers | None
+) -> list[Stage]:
+    """One camera that holds all the motion of all these runs."""
+    up = find_up(runs[0]) if up is None else up
+    axes = geometry.view_axes(choose_direction(runs, up, aspect) if view is None else view, up)
+    directions = np.concatenate([geometry.COMPASS, geometry.side_normals(axes, aspect)])
+    surveys = [survey(run, directions) for run in runs]
+    outline = np.concatenate([outline for outline, _ in surveys])
+    patches = [geometry.patch(plane, outline) for _, near in surveys for plane in near.values()]
+    camera = geometry.fit(np.concatenate([outline, *patches]), axes, aspect)
+    return [Stage(camera, outline, list(near)) for _, near in surveys]
+
+
+def body_shapes(
+    run: Series, stage: Stage, frame: Frame, scale: Scale | None, edges: bool
+) -> list[Shape]:
+    shapes = []
+    for k, (surface, values) in enumerate(zip(run.surfaces, frame.values, strict=True)):
+        if scale is None:
+            style = Style(BODY_COLOURS[k % len(BODY_COLOURS)], edges=edges)
+        elif values is None:
+            style = Style(edges=edges)
+        else:
+            style = Style(values_on="CELLS" if is_on_cells(scale.field) else "POINTS", edges=edges)
+            values = scale.fractions(values)
+        shapes.append(Shape(stage.camera.local(frame.points[k]), surface.triangles, style, values))
+    return shapes
+
+
+def plane_shapes(run: Series, stage: Stage, frame: Frame) -> list[Shape]:
+    """A plane is glass from behind. From the front it is a backdrop, with shadows on a floor."""
+    shapes, camera = [], stage.camera
+    for corners in (frame.planes[k] for k in stage.planes):
+        points = camera.local(geometry.patch(corners, stage.outline))
+        if geometry.heights(camera.eye, corners) <= 0:
+            shapes.append(Shape(points, SQUARE, GLASS))
+            continue
+        level = float(geometry.plane_axes(corners)[2] @ camera.axes[1])
+        grey = 0.86 + 0.06 * level
+        shapes.append(Shape(PLANE_DEPTH * points, SQUARE, Style((grey,) * 3, lit=False)))
+        if level > 0.5:
+            for surface, position in zip(run.surfaces, frame.points, strict=True):
+                points = SHADOW_DEPTH * camera.local(geometry.shadow(position, corners))
+                shapes.append(
+                    Shape(points, surface.triangles, Style((grey - 0.13,) * 3, lit=False))
+                )
+    return shapes
+
+
+def ghost_shapes(run: Series, stage: Stage, frame: Frame) -> list[Shape]:
+    """The first frame, faintly, of each body that has moved visibly since."""
+    least = VISIBLE_MOTION * geometry.size_of(stage.outline)
+    return [
+        Shape(GHOST_DEPTH * stage.camera.local(start), surface.triangles, GHOST)
+        for surface, start, now in zip(run.surfaces, run.frame(0).points, frame.points, strict=True)
+        if np.linalg.norm(now - start, axis=1).max() > least
+    ]
