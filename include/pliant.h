@@ -6,6 +6,7 @@
 #define PLIANT_H
 
 #include <mpi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -22,21 +23,22 @@ typedef enum {
     PLIANT_OK = 0,
     PLIANT_SYSTEM_FAULT = 1,
     PLIANT_BAD_INPUT = 2,
-    PLIANT_SOLVE_FAILED = 3
+    PLIANT_SOLVE_FAILED = 3,
+    PLIANT_STOPPED = 75 // before the end, with a checkpoint to resume from
 } PliantStatus;
 
 typedef enum { PLIANT_NOTE, PLIANT_WARNING } PliantLevel;
 
 typedef struct {
-    double time, end;
-    long long steps, newton, krylov; // so far
-    double seconds;                  // since the first step
+    double time, start, end;         // `start` is where this call took the run up
+    long long steps, newton, krylov; // since time 0
+    double seconds;                  // since this call's first step
 } PliantProgress;
 
 // Called on rank 0 only. Either function may be NULL.
 typedef struct {
     void (*log)(void *user, PliantLevel level, const char *line);
-    void (*progress)(void *user, const PliantProgress *progress); // after each step
+    void (*progress)(void *user, const PliantProgress *progress); // before and after steps
     void *user;
 } PliantObserver;
 
@@ -54,8 +56,17 @@ PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *o
 // Rank 0 writes what `pliant check` shows.
 PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json);
 
-// Runs the loaded scene to its end, once, with its results in `folder`.
-PliantStatus pliant_run(Pliant *pliant, const char *folder, bool overwrite);
+// All but `folder` may be left zero. The first four are the options of `pliant run`.
+typedef struct {
+    const char *folder;
+    bool overwrite, resume;
+    const char *from;
+    double seconds;                    // within which the call is to return
+    const volatile sig_atomic_t *stop; // the run stops soon after this is set on any rank
+} PliantRunOptions;
+
+// Runs the loaded scene to its end, or until it must stop. To run again, load it again.
+PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options);
 
 // Why the last call failed. It belongs to `pliant`, and lasts until the next call.
 const char *pliant_message(const Pliant *pliant);

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -34,20 +35,36 @@ ENVIRONMENT = {
 }
 
 
-def pliant(*arguments, ranks=1, threads=1, cwd=None, expect=0):
-    """Run one command, check its exit code, and return the finished process."""
+def start(*arguments, ranks=1, threads=1, cwd=None, env=None, **options):
+    """Start one command in a process group of its own, and leave it running."""
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-    process = subprocess.run(
+    return subprocess.Popen(
         [*launcher, PROGRAM, *map(str, arguments)],
-        env={**os.environ, **ENVIRONMENT, "OMP_NUM_THREADS": str(threads)},
+        env={**os.environ, **ENVIRONMENT, "OMP_NUM_THREADS": str(threads), **(env or {})},
         cwd=cwd,
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
-        timeout=300,
-        check=False,
+        start_new_session=True,
+        **options,
     )
-    assert process.returncode == expect, process.stdout + process.stderr
+
+
+def finish(process, expect=0):
+    """Wait for a started command, check its exit code, and return it with what it printed."""
+    try:
+        stdout, stderr = process.communicate(timeout=300)
+    finally:
+        process.kill()
+    assert expect in (None, process.returncode), stdout + stderr
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def pliant(*arguments, expect=0, **options):
+    """Run one command to its end. Tests crowd the cores on purpose, so that warning is left out."""
+    process = finish(start(*arguments, **options), expect)
+    process.stderr = re.sub(r"warning: \d+ threads of .*\n", "", process.stderr)
     return process
 
 

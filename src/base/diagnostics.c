@@ -24,6 +24,12 @@ void fail_again(Scope *scope) {
     abort();
 }
 
+const char *recover(Scope *scope) {
+    Diagnostics *diagnostics = scope_diagnostics(scope);
+    diagnostics->outcome = SUCCESS;
+    return scope_format(scope, "%s", diagnostics->message);
+}
+
 __attribute__((format(printf, 5, 0))) static void record(Scope *scope, Outcome outcome, GlobalId id,
                                                          Place place, const char *format,
                                                          va_list arguments) {

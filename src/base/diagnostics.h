@@ -13,7 +13,13 @@
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 // The values are the exit codes of the commands.
-typedef enum { SUCCESS = 0, SYSTEM_FAULT = 1, BAD_INPUT = 2, SOLVE_FAILED = 3 } Outcome;
+typedef enum {
+    SUCCESS = 0,
+    SYSTEM_FAULT = 1,
+    BAD_INPUT = 2,
+    SOLVE_FAILED = 3,
+    STOPPED = 75
+} Outcome;
 
 typedef enum { LOG_NOTE, LOG_WARNING } LogLevel;
 
@@ -43,6 +49,8 @@ _Noreturn void fail_solve(Scope *scope, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void fail_system(Scope *scope, const char *format, ...) PRINTF_LIKE(2);
 // Passes on the failure that is already recorded.
 _Noreturn void fail_again(Scope *scope);
+// Forgets it instead, and gives its message.
+const char *recover(Scope *scope);
 
 // Records bad input that only this rank may see, and carries on until the ranks next agree
 // (parallel/team.h). The complaint about the lowest `id` wins, whatever the partition.

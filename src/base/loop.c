@@ -17,6 +17,21 @@ int threads_requested(void) {
     return getenv("OMP_NUM_THREADS") ? omp_get_max_threads() : 0;
 }
 
+// With OMP_PLACES or OMP_PROC_BIND, the first thread is bound to one place before main() starts.
+cpu_set_t cores_of_threads(void) {
+    cpu_set_t cores = {0};
+    sched_getaffinity(0, sizeof cores, &cores);
+    int ids[CPU_SETSIZE];
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const int count = omp_get_place_num_procs(place);
+        if (count <= CPU_SETSIZE)
+            omp_get_place_proc_ids(place, ids);
+        for (int k = 0; k < count && count <= CPU_SETSIZE; k++)
+            CPU_SET(ids[k], &cores);
+    }
+    return cores;
+}
+
 void without_threads(void (*work)(void *), void *argument) {
     const int levels = omp_get_max_active_levels();
     omp_set_max_active_levels(0);

@@ -4,10 +4,15 @@
 
 #include "base/index.h"
 
+#include <sched.h>
+
 enum { MAX_SUMS = 16 };
 
 // How many threads OMP_NUM_THREADS asks for, or 0 if it is not set.
 int threads_requested(void);
+
+// Where the threads of this process may run.
+cpu_set_t cores_of_threads(void);
 
 // Runs work(argument) with OpenMP's threads off. CHOLMOD starts four whatever the cores.
 void without_threads(void (*work)(void *), void *argument);

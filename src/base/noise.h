@@ -4,8 +4,9 @@
 #include <stdint.h>
 
 // SplitMix64 (Steele, Lea and Flood 2014). Chain calls to join several keys.
+#define SPLITMIX_STRIDE UINT64_C(0x9e3779b97f4a7c15)
 static inline uint64_t scramble(uint64_t key) {
-    key += 0x9e3779b97f4a7c15;
+    key += SPLITMIX_STRIDE;
     key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9;
     key = (key ^ key >> 27) * 0x94d049bb133111eb;
     return key ^ key >> 31;

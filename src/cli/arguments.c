@@ -9,21 +9,23 @@ typedef struct {
     const char *name, *short_name;
     const char *value; // as shown, or NULL for a flag
     Option option;
-    const char *meaning; // NULL if this version lacks it
+    const char *meaning;
 } OptionRow;
 
 static const OptionRow OPTIONS[] = {
     {"--output", "-o", "DIR", OPTION_OUTPUT, "where the results go; by default SCENE-STEM.out"},
     {"--set", NULL, "KEY=VALUE", OPTION_SET,
      "override a key, as in --set time.end=2; may be repeated"},
+    {"--resume", NULL, NULL, OPTION_RESUME,
+     "go on from the newest checkpoint in DIR, if it has one"},
+    {"--from", NULL, "CHECKPOINT", OPTION_FROM, "branch from a checkpoint into a new DIR"},
+    {"--walltime", NULL, "[D-]HH:MM:SS", OPTION_WALLTIME,
+     "stop with a checkpoint before this time has passed"},
     {"--overwrite", NULL, NULL, OPTION_OVERWRITE, "replace the results already in DIR"},
     {"--quiet", "-q", NULL, OPTION_QUIET, "print warnings and errors only"},
     {"--json", NULL, NULL, OPTION_JSON, "print JSON"},
     {"--help", "-h", NULL, OPTION_HELP, "print this help"},
     {"--", NULL, "...", OPTION_PETSC, "pass the rest to PETSc, as in -- -ksp_monitor"},
-    {"--resume"},
-    {"--from"},
-    {"--walltime"},
 };
 
 void print_options(unsigned options) {
@@ -32,7 +34,7 @@ void print_options(unsigned options) {
             const int width =
                 printf("  %s%s%s %s", row->short_name ? row->short_name : "",
                        row->short_name ? ", " : "", row->name, row->value ? row->value : "");
-            printf("%*s%s\n", 22 - width, "", row->meaning);
+            printf("%*s%s\n", 27 - width, "", row->meaning);
         }
 }
 
@@ -43,8 +45,6 @@ static const OptionRow *find_option(Scope *scope, const Command *command, const 
         const bool named =
             !strcmp(name, row->name) || (row->short_name && !strcmp(name, row->short_name));
         const bool taken = row->option & (command->options | OPTION_HELP);
-        if (named && !row->meaning)
-            fail_input(scope, (Place){0}, "%s is not supported by this version", name);
         if (named && taken)
             return row;
         if (taken)
@@ -84,6 +84,10 @@ static int take_option(Scope *scope, const Command *command, int count, char **w
         fail_input(scope, (Place){0}, "%.*s needs %s after it", length, words[0], row->value);
     if (row->option == OPTION_SET)
         *APPEND(scope, arguments->overrides) = value;
+    else if (row->option == OPTION_FROM)
+        arguments->from = value;
+    else if (row->option == OPTION_WALLTIME)
+        arguments->walltime = value;
     else
         arguments->output = value;
     return joined ? 1 : 2;

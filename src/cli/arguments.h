@@ -11,10 +11,13 @@ typedef enum {
     OPTION_JSON = 1 << 4,
     OPTION_HELP = 1 << 5,
     OPTION_PETSC = 1 << 6, // whatever follows "--"
+    OPTION_RESUME = 1 << 7,
+    OPTION_FROM = 1 << 8,
+    OPTION_WALLTIME = 1 << 9,
 } Option;
 
 typedef struct {
-    const char *file, *output;
+    const char *file, *output, *from, *walltime;
     LIST(const char *) overrides;
     unsigned given; // a set of Options
 } Arguments;

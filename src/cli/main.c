@@ -1,10 +1,13 @@
 // Starts MPI and PETSc, runs one command, and turns its outcome into a message and an exit code.
 #include "base/spelling.h"
+#include "cli/launcher.h"
+#include "cli/scheduler.h"
 #include "cli/session.h"
 
 #include <petscsys.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Command *const COMMANDS[] = {&run_command, &check_command, &info_command,
                                           &keys_command};
@@ -18,6 +21,7 @@ typedef struct {
     Scope *scope;
     int count;
     char **words;
+    Launch launch;
 } Invocation;
 
 static void print_help(void) {
@@ -28,7 +32,8 @@ static void print_help(void) {
                COMMANDS[c]->summary);
     puts("\n`pliant COMMAND --help` lists a command's options, and `pliant --version` gives the "
          "version.\n"
-         "Exit codes: 0 finished, 1 system fault, 2 bad input, 3 the solve failed.");
+         "Exit codes: 0 finished, 1 system fault, 2 bad input, 3 the solve failed,\n"
+         "75 stopped with a checkpoint.");
 }
 
 static void print_command_help(const Command *command) {
@@ -91,6 +96,7 @@ static void dispatch(void *argument) {
     const Arguments arguments =
         parse_arguments(scope, command, invocation->count - 2, invocation->words + 2);
     if (!(arguments.given & OPTION_HELP)) {
+        refuse_foreign_launcher(scope, invocation->launch);
         start_petsc(invocation);
         command->run(scope, &arguments);
     } else if (is_first_rank()) {
@@ -108,19 +114,32 @@ static void guard_long_paths(int count, char **words) {
             setenv("OMPI_MCA_sharedfp", "^lockedfile", false);
 }
 
+// Under a foreign launcher all are rank 0. The others give the first time to speak, since their
+// exit has it killed.
+static void print_failure(Outcome outcome, const char *message, Launch launch) {
+    if (is_foreign(launch) && launch.rank > 0)
+        sleep(2);
+    else if (outcome == SYSTEM_FAULT || is_first_rank())
+        fprintf(stderr, "error: %s\n", message);
+}
+
 int main(int count, char **words) {
+    if (count > 1 && !strcmp(words[1], run_command.name))
+        watch_scheduler();
+    signal(SIGXFSZ, SIG_IGN); // so that the write fails, and its file is named
     guard_long_paths(count, words);
+    const Launch launch = read_launch();
     int provided, ranks;
     MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     Diagnostics diagnostics = {.message = "out of memory"};
-    Invocation invocation = {scope_root(&diagnostics), count, words};
+    Invocation invocation = {scope_root(&diagnostics), count, words, launch};
     const Outcome outcome =
         invocation.scope ? attempt(invocation.scope, dispatch, &invocation) : SYSTEM_FAULT;
 
     fflush(stdout);
-    if (outcome == SYSTEM_FAULT || (outcome != SUCCESS && is_first_rank()))
-        fprintf(stderr, "error: %s\n", diagnostics.message);
+    if (outcome != SUCCESS && outcome != STOPPED)
+        print_failure(outcome, diagnostics.message, launch);
     // The other ranks know nothing of a system fault, so any collective clean-up would hang.
     if (outcome == SYSTEM_FAULT) {
         if (ranks > 1)

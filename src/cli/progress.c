@@ -38,11 +38,15 @@ static bool is_due(const ProgressDisplay *display) {
 
 void progress_update(ProgressDisplay *display, const PliantProgress *progress) {
     display->latest = *progress;
+    if (!display->has_begun)
+        display->shown = *progress;
+    display->has_begun = true;
     if (!is_due(display))
         return;
     display->shown = *progress;
     const double share = progress->time / progress->end;
-    const long left = lround(fmin(progress->seconds * (1 - share) / share, 1e9));
+    const double pace = progress->seconds / (progress->time - progress->start);
+    const long left = lround(fmin(pace * (progress->end - progress->time), 1e9));
     printf("%s%3.0f %%  t = %-10.5g step %-8lld %ld:%02ld:%02ld left%s",
            display->terminal ? "\r" : "", 100 * share, progress->time, progress->steps, left / 3600,
            left / 60 % 60, left % 60, display->terminal ? "\033[K" : "\n");

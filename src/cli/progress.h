@@ -4,7 +4,7 @@
 #include "pliant.h"
 
 typedef struct {
-    bool terminal, line_is_open;
+    bool terminal, has_begun, line_is_open;
     PliantProgress latest, shown;
 } ProgressDisplay;
 

@@ -1,7 +1,10 @@
 // pliant run
+#include "base/timer.h"
 #include "cli/progress.h"
+#include "cli/scheduler.h"
 #include "cli/session.h"
 
+#include <math.h>
 #include <petscsys.h>
 #include <string.h>
 
@@ -39,30 +42,45 @@ static void warn_of_unused_options(void) {
     (void)PetscOptionsLeftRestore(NULL, &count, &names, &values);
 }
 
-static void run(Scope *scope, const Arguments *arguments) {
-    Console *console = NEW(scope, Console, 1);
-    *console = (Console){arguments->given & OPTION_QUIET, progress_start()};
-    Pliant *pliant = open_scene(
-        scope, arguments, (PliantObserver){on_log, console->quiet ? NULL : on_progress, console});
-    const char *folder =
-        arguments->output ? arguments->output : default_folder(scope, arguments->file);
-    const PliantStatus status = pliant_run(pliant, folder, arguments->given & OPTION_OVERWRITE);
-    progress_clear(&console->display);
-    require(scope, pliant, status);
-    if (!is_first_rank())
-        return;
-    warn_of_unused_options();
-    const PliantProgress *last = &console->display.latest;
-    if (!console->quiet)
+static void print_outcome(const PliantProgress *last, PliantStatus status, const char *folder) {
+    if (status == PLIANT_STOPPED)
+        printf("stopped at t = %g of %g; run again with --resume\n", last->time, last->end);
+    else
         printf("finished: %lld steps, %lld Newton and %lld Krylov iterations, %.3g s\n"
                "open %s/results.xdmf in ParaView\n",
                last->steps, last->newton, last->krylov, last->seconds, folder);
 }
 
+static void run(Scope *scope, const Arguments *arguments) {
+    const double deadline =
+        arguments->walltime ? deadline_of(scope, arguments->walltime) : INFINITY;
+    Console *console = NEW(scope, Console, 1);
+    *console = (Console){arguments->given & OPTION_QUIET, progress_start()};
+    Pliant *pliant = open_scene(
+        scope, arguments, (PliantObserver){on_log, console->quiet ? NULL : on_progress, console});
+    const PliantRunOptions options = {
+        .folder = arguments->output ? arguments->output : default_folder(scope, arguments->file),
+        .overwrite = arguments->given & OPTION_OVERWRITE,
+        .resume = arguments->given & OPTION_RESUME,
+        .from = arguments->from,
+        .seconds = fmax(deadline - wall_time(), 1e-9),
+        .stop = stop_flag(),
+    };
+    const PliantStatus status = pliant_run(pliant, &options);
+    progress_clear(&console->display);
+    if (status == PLIANT_OK && is_first_rank())
+        warn_of_unused_options();
+    if ((status == PLIANT_OK || status == PLIANT_STOPPED) && console->display.has_begun)
+        print_outcome(&console->display.latest, status, options.folder);
+    require(scope, pliant, status);
+}
+
 const Command run_command = {
     "run",
     "SCENE",
-    OPTION_OUTPUT | OPTION_SET | OPTION_OVERWRITE | OPTION_QUIET | OPTION_PETSC,
-    "[-o DIR] [--set KEY=VALUE]... [--overwrite] [--quiet] [-- PETSC_OPTIONS...]",
+    OPTION_OUTPUT | OPTION_SET | OPTION_RESUME | OPTION_FROM | OPTION_WALLTIME | OPTION_OVERWRITE |
+        OPTION_QUIET | OPTION_PETSC,
+    "[-o DIR] [--set KEY=VALUE]... [--resume | --from CHECKPOINT] [--overwrite]\n"
+    "                        [--walltime [D-]HH:MM:SS] [--quiet] [-- PETSC_OPTIONS...]",
     "Simulate a scene, and write its results for ParaView.",
     run};

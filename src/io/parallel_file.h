@@ -4,22 +4,23 @@
 // that ParaView is reading, and after a full disk leave one that opens with wrong data.
 #pragma once
 
-#include "parallel/slab.h"
+#include "io/dataset.h"
 
 typedef struct ParallelFile ParallelFile;
 
-typedef enum { NUMBER_DOUBLE, NUMBER_INT64, NUMBER_INT32 } NumberType;
-
-// What one row of a dataset holds: a number, a vector, or a matrix if both extents are given.
-typedef struct {
-    NumberType type;
-    int extents[2];
-} RowShape;
-
 ParallelFile *file_create(Scope *scope, const Team *team, const char *path);
+// Each of its datasets has a checksum, and is read back and checked before the file gets its name.
+ParallelFile *file_create_checked(Scope *scope, const Team *team, const char *path);
+
+// Of the root.
 void file_attribute(ParallelFile *file, const char *name, double value);
+void file_integer_attribute(ParallelFile *file, const char *name, int64_t value);
+
 // Writes /group/name in the order of the global ids, from this rank's own `rows` of the slab.
 void file_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
                   RowShape shape, const void *rows);
+// Writes rows that are in that order already.
+void file_write(ParallelFile *file, Dataset dataset, const void *rows);
+
 // Syncs, closes and names the file, and frees `file`.
 void file_commit(ParallelFile *file);

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static _Noreturn void fail_to_write(Scope *scope, const char *path) {
-    fail_system(scope, "cannot write %s: %s", path, strerror(errno));
+static _Noreturn void fail_to_write(const TextFile *file) {
+    fail_system(file->scope, "cannot write %s: %s", file->path, strerror(errno));
 }
 
 static void abandon(void *resource) {
@@ -14,39 +14,47 @@ static void abandon(void *resource) {
         fclose(file->stream);
 }
 
-TextFile *text_open(Scope *scope, const char *path, const char *mode) {
+// Messages name `path`.
+static TextFile *open_as(Scope *scope, const char *path, const char *name, const char *mode) {
     scope = scope_open(scope);
     TextFile *file = NEW(scope, TextFile, 1);
     scope_defer(scope, abandon, file);
-    *file = (TextFile){scope, path, fopen(path, mode)};
+    *file = (TextFile){scope, path, fopen(name, mode)};
     if (!file->stream)
-        fail_to_write(scope, path);
+        fail_to_write(file);
     return file;
+}
+
+TextFile *text_open(Scope *scope, const char *path, const char *mode) {
+    return open_as(scope, path, path, mode);
 }
 
 void text_flush(TextFile *file) {
     if (fflush(file->stream) != 0 || ferror(file->stream))
-        fail_to_write(file->scope, file->path);
+        fail_to_write(file);
 }
 
-void text_close(TextFile *file) {
+void text_sync(TextFile *file) {
     text_flush(file);
-    FILE *stream = file->stream;
-    file->stream = NULL;
-    if (fclose(stream) != 0)
-        fail_to_write(file->scope, file->path);
-    scope_close(file->scope);
+    if (fsync(fileno(file->stream)) != 0)
+        fail_to_write(file);
 }
 
 const char *draft_name(Scope *scope, const char *path) {
     return scope_format(scope, "%s" DRAFT_SUFFIX, path);
 }
 
-void publish_draft(Scope *scope, const char *draft, const char *path) {
-    TextFile *file = text_open(scope, draft, "r+");
-    if (fsync(fileno(file->stream)) != 0)
-        fail_to_write(scope, path);
-    text_close(file);
-    if (rename(draft, path) != 0)
-        fail_to_write(scope, path);
+TextFile *text_draft(Scope *scope, const char *path) {
+    return open_as(scope, path, draft_name(scope, path), "w");
+}
+
+void text_publish(TextFile *file) {
+    text_sync(file);
+    if (rename(draft_name(file->scope, file->path), file->path) != 0)
+        fail_to_write(file);
+    scope_close(file->scope);
+}
+
+void publish_draft(Scope *scope, const char *path) {
+    text_publish(open_as(scope, path, draft_name(scope, path), "r+"));
 }

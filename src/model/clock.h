@@ -19,3 +19,11 @@ static inline double instant_at(const Scene *scene, double time) {
 static inline bool is_later(const Scene *scene, double time, double than) {
     return time > than + instant_at(scene, than);
 }
+
+// How many still hold beyond `time`.
+static inline int constraints_left(const Scene *scene, double time) {
+    int count = 0;
+    for (int c = 0; c < scene->constraint_count; c++)
+        count += is_later(scene, scene->constraints[c].until, time);
+    return count;
+}

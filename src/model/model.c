@@ -20,6 +20,15 @@ void model_clear_field(const Model *model, Vec3 *field) {
     memset(field, 0, (size_t)model->layout->owned * sizeof(Vec3));
 }
 
+void model_keep_field(const Model *model, const char *name, Vec3 *field) {
+    for (int b = 0; b < model->scene->body_count; b++) {
+        const Body *body = &model->bodies[b];
+        keep_rows(model->registry,
+                  scope_format(model->scope, "bodies/%s/%s", body->scene->name, name),
+                  &model->vertex_slabs[b], VECTOR_ROW, field + body->first_node);
+    }
+}
+
 void model_add_term(Model *model, const TermType *type, void *self, Role role) {
     *APPEND(model->scope, model->terms) = (Term){type, self, role};
     model->damped |= role == ROLE_DAMPING;
@@ -47,6 +56,17 @@ static void number_nodes(Model *model) {
             model->vertex_of[body->node[v]] = v;
         }
     }
+}
+
+static Slab vertex_slab(const Model *model, const Body *body) {
+    Scope *scratch = scope_open(model->scope);
+    const Index count = body->end_node - body->first_node;
+    GlobalId *ids = NEW(scratch, GlobalId, count);
+    for (Index k = 0; k < count; k++)
+        ids[k] = body->piece.vertex_id[model->vertex_of[body->first_node + k]];
+    const Slab slab = slab_create(model->scope, model->team, body->piece.vertex_total, ids, count);
+    scope_close(scratch);
+    return slab;
 }
 
 // The mass is lumped: each cell's in equal shares to its corners.
@@ -83,6 +103,10 @@ Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *
     Model *model = NEW(scope, Model, 1);
     *model = (Model){scope, team, scene, phases, .bodies = bodies_create(scope, team, scene)};
     number_nodes(model);
+    model->registry = registry_create(scope, team);
+    model->vertex_slabs = NEW(scope, Slab, scene->body_count);
+    for (int b = 0; b < scene->body_count; b++)
+        model->vertex_slabs[b] = vertex_slab(model, &model->bodies[b]);
     model->mass = NEW(scope, double, model->layout->count);
     model->stiffness = NEW(scope, double, model->layout->count);
     model->spacing = NEW(scope, double, model->layout->count);

@@ -1,6 +1,7 @@
 // The scene made discrete: this rank's nodes, and all that acts on them.
 #pragma once
 
+#include "io/registry.h"
 #include "model/assembly.h"
 #include "model/body.h"
 #include "parallel/phases.h"
@@ -22,6 +23,8 @@ typedef struct {
     Phases *phases;
     const Layout *layout;
     Body *bodies;
+    Slab *vertex_slabs; // of each body, for its owned nodes in their order
+    Registry *registry;
 
     // Of each node. From `mass` on they hold for the owned nodes only.
     Vec3 *rest;
@@ -56,6 +59,9 @@ Vec3 *model_field(Scope *scope, const Model *model);
 // Both leave the ghosts alone.
 void model_copy_field(const Model *model, const Vec3 *from, Vec3 *to);
 void model_clear_field(const Model *model, Vec3 *field);
+
+// Puts a field's owned nodes into checkpoints, as /bodies/BODY/name.
+void model_keep_field(const Model *model, const char *name, Vec3 *field);
 
 // Brings loads, obstacles and the constraints' targets to the end of a step of `duration`, which
 // is negative to look ahead from the start of one, and 0 in statics. May complain.

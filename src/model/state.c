@@ -58,6 +58,19 @@ static void set_initial_values(const Model *model, const Body *body, State *stat
     }
 }
 
+static void keep_state(const Model *model, State *state) {
+    KEEP(model->registry, "state/time", state->time);
+    KEEP(model->registry, "state/step", state->step);
+    model_keep_field(model, "displacement", state->u);
+    model_keep_field(model, "velocity", state->v);
+    model_keep_field(model, "acceleration", state->a);
+    model_keep_field(model, "carried_acceleration", state->carried);
+    for (int b = 0; b < model->scene->body_count; b++)
+        KEEP(model->registry,
+             scope_format(model->scope, "bodies/%s/peak_force", model->scene->bodies[b].name),
+             state->peak_force[b]);
+}
+
 State *state_create(Scope *scope, const Model *model) {
     State *state = NEW(scope, State, 1);
     *state = (State){.u = model_field(scope, model),
@@ -65,6 +78,7 @@ State *state_create(Scope *scope, const Model *model) {
                      .a = model_field(scope, model),
                      .carried = model_field(scope, model),
                      .peak_force = NEW(scope, double, model->scene->body_count)};
+    keep_state(model, state);
     Scope *scratch = scope_open(scope);
     Vec3 *normals = model_field(scratch, model);
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;

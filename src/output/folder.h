@@ -1,16 +1,31 @@
-// The folder that a run writes to.
+// The folder that a run writes to. These functions are for one rank to call.
 #pragma once
 
-#include "parallel/team.h"
+#include "io/directory.h"
 #include "scene/scene.h"
 
-// Collective. Makes the folder and saves the scene in it. Earlier results there are bad input,
-// unless `overwrite`, which removes them and nothing else.
-void folder_prepare(Scope *scope, const Team *team, const char *folder, bool overwrite,
-                    const Scene *scene);
+#define SCENE_FILE "scene.yaml"
+#define SUMMARY_FILE "summary.json"
+#define HISTORY_FILE "history.csv"
+#define MESH_H5_FILE "mesh.h5"
+#define FRAMES_FOLDER "frames"
+#define CHECKPOINTS_FOLDER "checkpoints"
+
+// Of several grids, ParaView's XDMF 3 reader draws only the fields that all have. So this file has
+// zeros under /GRID/FIELD for each field that a grid lacks and another has.
+#define BLANKS_FILE "blanks.h5"
 
 // Stands near the top of each text file that a later run may have to recognise as Pliant's.
 #define SIGNATURE "Written by Pliant"
 
-// A frame's path within the folder.
-const char *frame_name(Scope *scope, int frame);
+bool folder_has_scene(Scope *scope, const char *folder);
+bool folder_has_checkpoints(Scope *scope, const char *folder);
+bool folder_is_finished(Scope *scope, const char *folder);
+
+// It is bad input if the scene's results would replace a file that Pliant cannot vouch for.
+void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene);
+
+// Removes all results and checkpoints, and nothing else.
+void folder_clear(Scope *scope, const char *folder);
+
+void folder_write_scene(Scope *scope, const char *folder, const Scene *scene);

@@ -3,16 +3,20 @@
 #include "model/motion.h"
 #include "output/folder.h"
 #include "output/mesh_file.h"
-#include "output/xdmf.h"
+#include "output/series.h"
 
 struct Frames {
     Scope *scope;
     const Model *model;
     const char *folder;
     FieldFormat formats[FIELD_COUNT];
-    int grid_count, written;
+    FieldSet fields; // that the scene asks for
+    int grid_count;
     Grid *grids;
     const Rows *rows;
+    int kept;
+    FieldSet kept_fields;
+    Series *series; // on rank 0
 };
 
 static void describe_fields(FieldFormat *formats) {
@@ -35,7 +39,7 @@ static Grid describe_grid(Frames *frames, const Rows *rows) {
     const int corners = rows->body ? rows->body->piece.dimension + 1 : 3;
     Grid grid = {rows->name, corners, rows->vertex_slab.total, rows->cell_slab.total};
     for (Field field = 0; field < FIELD_COUNT; field++)
-        if (frames->model->scene->output.fields[field] && has_field(rows->body, field))
+        if (has_field(rows->body, field))
             grid.fields[field] = &frames->formats[field];
     return grid;
 }
@@ -46,19 +50,20 @@ static void write_field(ParallelFile *file, const Rows *rows, const FieldFormat 
                  format->on_cells ? &rows->cell_slab : &rows->vertex_slab, format->shape, values);
 }
 
-static void write_blanks(const Frames *frames) {
+static void write_blanks(const Frames *frames, FieldSet fields) {
     Scope *scratch = scope_open(frames->scope);
     ParallelFile *file = NULL;
     for (Field field = 0; field < FIELD_COUNT; field++) {
-        const FieldFormat *format = shown_field(frames->grids, frames->grid_count, field);
-        for (int g = 0; format && g < frames->grid_count; g++) {
+        const bool shown =
+            fields & 1u << field && first_grid_with(frames->grids, frames->grid_count, field);
+        for (int g = 0; shown && g < frames->grid_count; g++) {
             const Rows *rows = &frames->rows[g];
             if (frames->grids[g].fields[field])
                 continue;
             if (!file)
                 file = file_create(scratch, frames->model->team,
-                                   scope_format(scratch, "%s/" BLANKS_FILE, frames->folder));
-            write_field(file, rows, format,
+                                   path_in(scratch, frames->folder, BLANKS_FILE));
+            write_field(file, rows, &frames->formats[field],
                         NEW(scratch, Mat3, rows->vertex_count + rows->cell_count));
         }
     }
@@ -67,8 +72,21 @@ static void write_blanks(const Frames *frames) {
     scope_close(scratch);
 }
 
-Frames *frames_create(Scope *scope, const Model *model, const char *folder) {
+// The series lets go of a frame before it is removed.
+static void keep_earlier_frames(void *argument) {
+    Frames *frames = argument;
+    Scope *scope = frames->scope;
+    const char *folder = path_in(scope, frames->folder, FRAMES_FOLDER);
+    frames->series = series_create(scope, frames->folder, frames->grids, frames->grid_count);
+    frames->kept_fields = series_recall(frames->series, frames->kept);
+    series_publish(frames->series, true);
+    remove_numbered(scope, folder, frames->kept);
+}
+
+Frames *frames_open(Scope *scope, const Model *model, Fingerprints prints, const char *folder,
+                    int kept) {
     const Scene *scene = model->scene;
+    const Team *team = model->team;
     const int count = scene->body_count + scene->obstacle_count;
     Frames *frames = NEW(scope, Frames, 1);
     *frames = (Frames){scope,
@@ -76,12 +94,19 @@ Frames *frames_create(Scope *scope, const Model *model, const char *folder) {
                        folder,
                        .grid_count = count,
                        .grids = NEW(scope, Grid, count),
-                       .rows = rows_create(scope, model)};
+                       .rows = rows_create(scope, model),
+                       .kept = kept};
     describe_fields(frames->formats);
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        frames->fields |= (FieldSet)scene->output.fields[field] << field;
     for (int g = 0; g < count; g++)
         frames->grids[g] = describe_grid(frames, &frames->rows[g]);
-    mesh_file_write(scope, model, frames->rows, folder);
-    write_blanks(frames);
+    team_delegate(team, scope, keep_earlier_frames, frames);
+
+    const char *mesh = path_in(scope, folder, MESH_H5_FILE);
+    if (team_total(team, team->rank == 0 && file_exists(mesh)) == 0)
+        mesh_file_write(scope, model, frames->rows, prints, mesh);
+    write_blanks(frames, frames->fields | (FieldSet)team_total(team, frames->kept_fields));
     return frames;
 }
 
@@ -142,29 +167,28 @@ static void write_grid(const Frames *frames, ParallelFile *file, const Snapshot 
         positions[k] = add(rest[k], u[k]);
     file_dataset(file, grid->name, "position", &rows->vertex_slab, VECTOR_ROW, positions);
     for (Field field = 0; field < FIELD_COUNT; field++)
-        if (grid->fields[field])
+        if (grid->fields[field] && frames->fields & 1u << field)
             write_field(file, rows, grid->fields[field],
                         rows->body ? field_values(scratch, snapshot, rows, field) : u);
     scope_close(scratch);
 }
 
-void frames_write(Frames *frames, const Snapshot *snapshot) {
+void frames_write(Frames *frames, int number, const Snapshot *snapshot) {
     Scope *scratch = scope_open(frames->scope);
-    const Team *team = frames->model->team;
-    const int frame = frames->written++;
+    const char *folder = path_in(scratch, frames->folder, FRAMES_FOLDER);
     const double time = snapshot->state->time;
-    ParallelFile *file = file_create(
-        scratch, team, scope_format(scratch, "%s/%s", frames->folder, frame_name(scratch, frame)));
+    ParallelFile *file =
+        file_create(scratch, frames->model->team, numbered_file(scratch, folder, number));
     file_attribute(file, "time", time);
     for (int g = 0; g < frames->grid_count; g++)
         write_grid(frames, file, snapshot, g);
     file_commit(file);
-
-    if (team->rank == 0) {
-        xdmf_add_frame(scratch, frames->folder, "results", frames->grids, frames->grid_count, frame,
-                       time);
-        for (const Grid *grid = frames->grids; grid < frames->grids + frames->grid_count; grid++)
-            xdmf_add_frame(scratch, frames->folder, grid->name, grid, 1, frame, time);
-    }
     scope_close(scratch);
+    if (frames->series)
+        series_add(frames->series, (ShownFrame){number, time, frames->fields});
+}
+
+void frames_publish(Frames *frames, bool urgent) {
+    if (frames->series)
+        series_publish(frames->series, urgent);
 }

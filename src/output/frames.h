@@ -1,10 +1,17 @@
-// mesh.h5, the frames, and the XDMF files over them. Both functions are collective.
+// The frames, with mesh.h5 and the series over them.
 #pragma once
 
+#include "model/fingerprint.h"
 #include "output/snapshot.h"
 
 typedef struct Frames Frames;
 
-// Writes the mesh.
-Frames *frames_create(Scope *scope, const Model *model, const char *folder);
-void frames_write(Frames *frames, const Snapshot *snapshot);
+// Collective. Keeps the first `kept` frames that the folder has and removes the rest, and writes
+// the mesh unless it is there.
+Frames *frames_open(Scope *scope, const Model *model, Fingerprints prints, const char *folder,
+                    int kept);
+// Collective.
+void frames_write(Frames *frames, int number, const Snapshot *snapshot);
+
+// See series_publish(). Does nothing but on rank 0.
+void frames_publish(Frames *frames, bool urgent);

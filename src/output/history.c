@@ -1,12 +1,12 @@
 #include "output/history.h"
 
-#include "io/text_file.h"
+#include "output/folder.h"
+#include "output/history_file.h"
 
 struct History {
     Scope *scope;
     const Probe *probes;
-    TextFile *file; // on rank 0
-    bool has_header;
+    HistoryFile table; // on rank 0
 };
 
 // How the ranks' values of a column become one. Where all agree, the largest will do.
@@ -114,50 +114,60 @@ static void fill_row(Row *row, const History *history, const Snapshot *snapshot,
             put_peak_stress(row, snapshot, &model->bodies[b]);
 }
 
-static void join_ranks(const Team *team, Row *row) {
+static const double *join_ranks(const Team *team, const Row *row) {
     const Index count = row->columns.count;
-    Column *columns = row->columns.items;
+    const Column *columns = row->columns.items;
     double *sums = NEW(row->scope, double, count), *peaks = NEW(row->scope, double, count);
     for (Index c = 0; c < count; c++)
         sums[c] = peaks[c] = columns[c].joining == LEAST ? -columns[c].value : columns[c].value;
     team_sum(team, sums, count);
     team_max(team, peaks, count);
     for (Index c = 0; c < count; c++)
-        columns[c].value = columns[c].joining == SUM     ? sums[c]
-                           : columns[c].joining == LEAST ? -peaks[c]
-                                                         : peaks[c];
+        if (columns[c].joining != SUM)
+            sums[c] = columns[c].joining == LEAST ? -peaks[c] : peaks[c];
+    return sums;
 }
 
-// The names need no quotes. A value that does not exist is infinite, and its cell stays empty.
-static void write_row(History *history, const Row *row) {
-    FILE *out = history->file->stream;
-    const Column *columns = row->columns.items;
-    for (Index c = 0; c < row->columns.count && !history->has_header; c++)
-        fprintf(out, "%s%s%s%.1s%c", columns[c].owner ? columns[c].owner : "",
-                columns[c].owner ? "." : "", columns[c].name, &columns[c].axis,
-                c + 1 < row->columns.count ? ',' : '\n');
-    history->has_header = true;
-    for (Index c = 0; c < row->columns.count; c++) {
-        if (!isinf(columns[c].value))
-            fprintf(out, "%.17g", columns[c].value);
-        fputc(c + 1 < row->columns.count ? ',' : '\n', out);
-    }
-    text_flush(history->file);
+typedef struct {
+    History *history;
+    const char *path;
+    Names columns;
+    int64_t last_step;
+} Opening;
+
+static void open_table(void *argument) {
+    const Opening *opening = argument;
+    opening->history->table = history_file_open(opening->history->scope, opening->path,
+                                                opening->columns, opening->last_step);
 }
 
-History *history_create(Scope *scope, const Model *model, const Probe *probes, const char *folder) {
+History *history_open(Scope *scope, const Snapshot *snapshot, const Probe *probes,
+                      const char *folder, int64_t last_step) {
     History *history = NEW(scope, History, 1);
     *history = (History){scope, probes};
-    if (model->team->rank == 0)
-        history->file = text_open(scope, scope_format(scope, "%s/history.csv", folder), "w");
+    Row row = {scope_open(scope)};
+    fill_row(&row, history, snapshot, (Effort){0});
+    Opening opening = {history, path_in(scope, folder, HISTORY_FILE), .last_step = last_step};
+    for (const Column *column = row.columns.items; column < row.columns.items + row.columns.count;
+         column++)
+        *APPEND(row.scope, opening.columns) =
+            scope_format(row.scope, "%s%s%s%.1s", column->owner ? column->owner : "",
+                         column->owner ? "." : "", column->name, &column->axis);
+    team_delegate(snapshot->model->team, scope, open_table, &opening);
+    scope_close(row.scope);
     return history;
 }
 
 void history_write(History *history, const Snapshot *snapshot, Effort effort) {
     Row row = {scope_open(history->scope)};
     fill_row(&row, history, snapshot, effort);
-    join_ranks(snapshot->model->team, &row);
-    if (history->file)
-        write_row(history, &row);
+    const double *values = join_ranks(snapshot->model->team, &row);
+    if (history->table.file)
+        history_file_add(&history->table, values, row.columns.count);
     scope_close(row.scope);
+}
+
+void history_sync(const History *history) {
+    if (history->table.file)
+        text_sync(history->table.file);
 }

@@ -1,4 +1,4 @@
-// history.csv. Both functions are collective.
+// What the rows of history.csv hold.
 #pragma once
 
 #include "output/probes.h"
@@ -12,5 +12,11 @@ typedef struct {
     int64_t newton, krylov;
 } Effort;
 
-History *history_create(Scope *scope, const Model *model, const Probe *probes, const char *folder);
+// Both collective. The first keeps the rows up to `last_step` that the folder has, and takes the
+// columns from a snapshot.
+History *history_open(Scope *scope, const Snapshot *snapshot, const Probe *probes,
+                      const char *folder, int64_t last_step);
 void history_write(History *history, const Snapshot *snapshot, Effort effort);
+
+// Puts the rows so far on the disk.
+void history_sync(const History *history);

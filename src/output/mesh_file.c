@@ -40,10 +40,11 @@ static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *mod
         file_dataset(file, name, "uv", &rows->cell_slab, (RowShape){NUMBER_DOUBLE, {3, 2}}, uv);
 }
 
-void mesh_file_write(Scope *scope, const Model *model, const Rows *rows, const char *folder) {
+void mesh_file_write(Scope *scope, const Model *model, const Rows *rows, Fingerprints prints,
+                     const char *path) {
     Scope *scratch = scope_open(scope);
-    ParallelFile *file =
-        file_create(scratch, model->team, scope_format(scratch, "%s/mesh.h5", folder));
+    ParallelFile *file = file_create(scratch, model->team, path);
+    fingerprints_write(prints, file);
     for (int g = 0; g < model->scene->body_count + model->scene->obstacle_count; g++)
         if (rows[g].body)
             write_body_mesh(scratch, file, model, &rows[g]);

@@ -4,17 +4,13 @@ static Rows body_rows(Scope *scope, Scope *scratch, const Model *model, const Bo
     const Piece *piece = &body->piece;
     Rows rows = {body->scene->name, body, body->end_node - body->first_node,
                  .cells = NEW(scope, Index, piece_cell_count(piece))};
-    GlobalId *vertex_ids = NEW(scratch, GlobalId, rows.vertex_count);
     GlobalId *cell_ids = NEW(scratch, GlobalId, piece_cell_count(piece));
-    for (Index k = 0; k < rows.vertex_count; k++)
-        vertex_ids[k] = piece->vertex_id[model->vertex_of[body->first_node + k]];
     for (Index cell = 0; cell < piece_cell_count(piece); cell++)
         if (piece_cell_owner(piece, cell) == model->team->rank) {
             cell_ids[rows.cell_count] = piece->cell_id[cell];
             rows.cells[rows.cell_count++] = cell;
         }
-    rows.vertex_slab =
-        slab_create(scope, model->team, piece->vertex_total, vertex_ids, rows.vertex_count);
+    rows.vertex_slab = model->vertex_slabs[body - model->bodies];
     rows.cell_slab = slab_create(scope, model->team, piece->cell_total, cell_ids, rows.cell_count);
     return rows;
 }

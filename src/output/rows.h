@@ -4,8 +4,6 @@
 #include "io/parallel_file.h"
 #include "model/model.h"
 
-#define VECTOR_ROW ((RowShape){NUMBER_DOUBLE, {3}})
-
 typedef struct {
     const char *name;
     const Body *body; // NULL for an obstacle

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "io/text_file.h"
+#include "output/folder.h"
 
 #include <sys/resource.h>
 
@@ -105,12 +106,9 @@ void summary_write(Scope *scope, const char *folder, const char *status,
     }
 
     if (team->rank == 0) {
-        const char *path = scope_format(scratch, "%s/summary.json", folder);
-        const char *draft = draft_name(scratch, path);
-        TextFile *file = text_open(scratch, draft, "w");
+        TextFile *file = text_draft(scratch, path_in(scratch, folder, SUMMARY_FILE));
         write_json(&(Json){file->stream}, &summary);
-        text_close(file);
-        publish_draft(scratch, draft, path);
+        text_publish(file);
     }
     scope_close(scratch);
 }

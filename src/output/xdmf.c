@@ -5,8 +5,6 @@
 #include "io/text_file.h"
 #include "output/folder.h"
 
-#include <string.h>
-
 #define COLLECTION(type) "<Grid Name=\"%s\" GridType=\"Collection\" CollectionType=\"" type "\">"
 #define HEAD "<?xml version=\"1.0\"?>\n<!-- " SIGNATURE " -->\n<Xdmf Version=\"3.0\">\n<Domain>\n"
 static const char TAIL[] = "</Grid>\n</Domain>\n</Xdmf>\n";
@@ -33,10 +31,10 @@ static void write_attribute(FILE *out, const char *file, const Grid *grid,
     fputs("</Attribute>\n", out);
 }
 
-const FieldFormat *shown_field(const Grid *grids, int grid_count, Field field) {
+const Grid *first_grid_with(const Grid *grids, int grid_count, Field field) {
     for (int g = 0; g < grid_count; g++)
         if (grids[g].fields[field])
-            return grids[g].fields[field];
+            return &grids[g];
     return NULL;
 }
 
@@ -50,7 +48,7 @@ static void write_grid(FILE *out, const Shown *shown, const Grid *grid, const ch
     fprintf(out, "  <Grid Name=\"%s\" GridType=\"Uniform\">%s\n", grid->name, time);
     fprintf(out, "    <Topology TopologyType=\"%s\" NumberOfElements=\"%lld\">",
             grid->corners == 4 ? "Tetrahedron" : "Triangle", (long long)grid->cell_total);
-    write_data(out, "mesh.h5", grid,
+    write_data(out, MESH_H5_FILE, grid,
                &(FieldFormat){"cells", true, {NUMBER_INT64, {grid->corners}}});
     fputs("</Topology>\n    <Geometry GeometryType=\"XYZ\">", out);
     write_data(out, shown->file, grid, &(FieldFormat){"position", false, {NUMBER_DOUBLE, {3}}});
@@ -59,7 +57,7 @@ static void write_grid(FILE *out, const Shown *shown, const Grid *grid, const ch
         if (shown->fields[field])
             write_attribute(out, grid->fields[field] ? shown->file : BLANKS_FILE, grid,
                             shown->fields[field]);
-    write_attribute(out, "mesh.h5", grid, &(FieldFormat){"region", true, {NUMBER_INT32}});
+    write_attribute(out, MESH_H5_FILE, grid, &(FieldFormat){"region", true, {NUMBER_INT32}});
     fputs("  </Grid>\n", out);
 }
 
@@ -75,26 +73,33 @@ static void write_collection(FILE *out, const Shown *shown, const Grid *grids, i
     fputs("</Grid>\n", out);
 }
 
-// A frame goes over the closing tags and brings its own, so that its cost does not grow with the
-// run.
-void xdmf_add_frame(Scope *scope, const char *folder, const char *name, const Grid *grids,
-                    int grid_count, int frame, double time) {
-    const char *path = scope_format(scope, "%s/%s.xdmf", folder, name);
-    TextFile *file = text_open(scope, path, frame == 0 ? "w" : "r+");
-    FILE *out = file->stream;
-    if (frame == 0)
-        fprintf(out, HEAD COLLECTION("Temporal") "\n", name);
-    else if (fseek(out, -(long)strlen(TAIL), SEEK_END) != 0)
-        fail_system(scope, "cannot add to %s: something else has cut it short", path);
-
-    Shown shown = {frame_name(scope, frame)};
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        shown.fields[field] = shown_field(grids, grid_count, field);
-    const char *stamp = scope_format(scope, "<Time Value=\"%.17g\"/>", time);
-    if (grid_count == 1)
+static void write_frame(Scope *scope, FILE *out, const Grid *grids, int count,
+                        const ShownFrame *frame) {
+    Shown shown = {numbered_file(scope, FRAMES_FOLDER, frame->number)};
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const Grid *grid = first_grid_with(grids, count, field);
+        shown.fields[field] = grid && frame->fields & 1u << field ? grid->fields[field] : NULL;
+    }
+    const char *stamp = scope_format(scope, "<Time Value=\"%.17g\"/>", frame->time);
+    if (count == 1)
         write_grid(out, &shown, grids, stamp);
     else
-        write_collection(out, &shown, grids, grid_count, stamp);
-    fputs(TAIL, out);
-    text_close(file);
+        write_collection(out, &shown, grids, count, stamp);
+}
+
+void xdmf_write(Scope *scope, const char *folder, const char *name, const Grid *grids,
+                int grid_count, const ShownFrame *frames, int frame_count) {
+    Scope *scratch = scope_open(scope);
+    const char *path = scope_format(scratch, "%s/%s.xdmf", folder, name);
+    if (frame_count == 0) {
+        remove_file(scratch, path);
+    } else {
+        TextFile *file = text_draft(scratch, path);
+        fprintf(file->stream, HEAD COLLECTION("Temporal") "\n", name);
+        for (int f = 0; f < frame_count; f++)
+            write_frame(scratch, file->stream, grids, grid_count, &frames[f]);
+        fputs(TAIL, file->stream);
+        text_publish(file);
+    }
+    scope_close(scratch);
 }

@@ -1,7 +1,7 @@
-// The XDMF files that show ParaView the frames as a series in time. Rank 0 writes them.
+// The text of an XDMF file that shows frames as a series in time.
 #pragma once
 
-#include "io/parallel_file.h"
+#include "io/dataset.h"
 #include "scene/scene.h"
 
 typedef struct {
@@ -15,16 +15,20 @@ typedef struct {
     const char *name;
     int corners; // of a cell
     GlobalId vertex_total, cell_total;
-    const FieldFormat *fields[FIELD_COUNT]; // NULL for those that it lacks
+    const FieldFormat *fields[FIELD_COUNT]; // NULL for those that it cannot have
 } Grid;
 
-// Of several grids, ParaView's XDMF 3 reader draws only the fields that all have. So this file has
-// zeros under /GRID/FIELD for each field that a grid lacks and another has.
-#define BLANKS_FILE "blanks.h5"
+typedef unsigned FieldSet; // has 1 << field for each
 
-// The format of a field that any of the grids has, or NULL.
-const FieldFormat *shown_field(const Grid *grids, int grid_count, Field field);
+typedef struct {
+    int number;
+    double time;
+    FieldSet fields; // which the scene asked for when it was written
+} ShownFrame;
 
-// Adds a frame to FOLDER/NAME.xdmf, which shows these grids, and starts the file at frame 0.
-void xdmf_add_frame(Scope *scope, const char *folder, const char *name, const Grid *grids,
-                    int grid_count, int frame, double time);
+// That can have the field, or NULL.
+const Grid *first_grid_with(const Grid *grids, int grid_count, Field field);
+
+// Replaces FOLDER/NAME.xdmf, or removes it if there is no frame.
+void xdmf_write(Scope *scope, const char *folder, const char *name, const Grid *grids,
+                int grid_count, const ShownFrame *frames, int frame_count);

@@ -1,27 +1,13 @@
 #include "parallel/team.h"
 
 #include "base/loop.h"
+#include "parallel/binding.h"
 
 #include <math.h>
 #include <petscsys.h> // which counts the MPI calls (parallel/phases.h)
-#include <sched.h>
 
 static void free_communicator(void *comm) {
     MPI_Comm_free(comm);
-}
-
-static int cores_per_rank(MPI_Comm comm) {
-    MPI_Comm node;
-    int neighbours;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &neighbours);
-    cpu_set_t mine, all;
-    if (sched_getaffinity(0, sizeof mine, &mine) != 0)
-        CPU_ZERO(&mine);
-    MPI_Allreduce(&mine, &all, sizeof mine, MPI_BYTE, MPI_BOR, node);
-    MPI_Comm_free(&node);
-    const int share = CPU_COUNT(&all) / neighbours, bound = CPU_COUNT(&mine);
-    return share < bound ? share : bound;
 }
 
 Team team_create(Scope *scope, MPI_Comm comm) {
@@ -31,9 +17,9 @@ Team team_create(Scope *scope, MPI_Comm comm) {
     Team team = {.comm = *own, .threads = threads_requested()};
     MPI_Comm_rank(team.comm, &team.rank);
     MPI_Comm_size(team.comm, &team.size);
-    const int cores = cores_per_rank(team.comm);
+    const int cores = cores_per_rank(scope, team.comm);
     if (team.threads == 0)
-        team.threads = cores > 1 ? cores : 1;
+        team.threads = cores;
     return team;
 }
 
@@ -47,6 +33,11 @@ void team_max(const Team *team, double *values, int count) {
 
 double team_total(const Team *team, double value) {
     team_sum(team, &value, 1);
+    return value;
+}
+
+uint64_t team_wrapped_total(const Team *team, uint64_t value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, team->comm);
     return value;
 }
 
@@ -72,10 +63,17 @@ void team_agree(const Team *team, Scope *scope) {
     fail_again(scope);
 }
 
-void team_delegate(const Team *team, Scope *scope, void (*work)(void *), void *argument) {
-    if (team->rank == 0 && attempt(scope, work, argument) == SYSTEM_FAULT)
+void team_attempt(const Team *team, Scope *scope, void (*work)(void *), void *argument) {
+    if (attempt(scope, work, argument) == SYSTEM_FAULT)
         fail_again(scope);
     team_agree(team, scope);
+}
+
+void team_delegate(const Team *team, Scope *scope, void (*work)(void *), void *argument) {
+    if (team->rank == 0)
+        team_attempt(team, scope, work, argument);
+    else
+        team_agree(team, scope);
 }
 
 typedef struct {

@@ -18,6 +18,7 @@ Team team_create(Scope *scope, MPI_Comm comm);
 void team_sum(const Team *team, double *values, int count);
 void team_max(const Team *team, double *values, int count);
 double team_total(const Team *team, double value);
+uint64_t team_wrapped_total(const Team *team, uint64_t value); // modulo 2⁶⁴
 
 // The rank with the least `score`; of equal scores, with the least `id`.
 int team_least(const Team *team, double score, GlobalId id);
@@ -25,7 +26,9 @@ int team_least(const Team *team, double score, GlobalId id);
 // If any rank has complained, all fail with the one message.
 void team_agree(const Team *team, Scope *scope);
 
-// Rank 0 alone runs work(argument). If that meets bad input, all ranks fail with it.
+// Each rank runs work(argument), which is not collective. If any meets bad input, all fail with it.
+void team_attempt(const Team *team, Scope *scope, void (*work)(void *), void *argument);
+// The same, with rank 0 alone at work.
 void team_delegate(const Team *team, Scope *scope, void (*work)(void *), void *argument);
 
 // Rank 0 reads the file, and all get its bytes. `limit` must fit an int.

@@ -23,10 +23,9 @@ static Facts gather_facts(Scope *scope, const Simulation *simulation) {
     double gamma = 0.5;
     for (int s = scene->stage_count - 1; s >= 0; s--)
         gamma = stage_is_explicit(&scene->stages[s]) ? scene->stages[s].gamma : gamma;
-    const Facts facts = {model, scene->stages[scene->stage_count - 1].end,
-                         stable_step(model, simulation->state->u, gamma),
-                         NEW(scope, Totals, scene->body_count),
-                         NEW(scope, Totals, scene->load_count)};
+    const Facts facts = {
+        model, last_stage(scene)->end, stable_step(model, simulation->state->u, gamma),
+        NEW(scope, Totals, scene->body_count), NEW(scope, Totals, scene->load_count)};
     for (int b = 0; b < scene->body_count; b++)
         facts.weights[b] = (Totals){body_weight(model, &model->bodies[b], 0),
                                     body_weight(model, &model->bodies[b], facts.end)};

@@ -12,7 +12,7 @@ struct Pliant {
     Scope *scope, *loaded; // the second holds the last scene
     MPI_Comm comm;
     PliantObserver observer;
-    Simulation *simulation; // once a scene is loaded
+    Simulation *simulation; // from when a scene is loaded until it is run
 };
 
 // The arguments of whichever call is being made.
@@ -22,7 +22,9 @@ typedef struct {
     const char *const *overrides;
     int override_count;
     FILE *stream;
-    bool flag;
+    bool json;
+    const PliantRunOptions *options;
+    bool *finished;
 } Call;
 
 const char *pliant_version(void) {
@@ -86,7 +88,7 @@ PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *o
 }
 
 static Simulation *fresh_simulation(const Pliant *pliant) {
-    if (!pliant->simulation || pliant->simulation->state->step > 0)
+    if (!pliant->simulation)
         fail_input(pliant->scope, (Place){0},
                    "no scene stands at its start; call pliant_load() first");
     return pliant->simulation;
@@ -94,18 +96,23 @@ static Simulation *fresh_simulation(const Pliant *pliant) {
 
 static void describe(void *argument) {
     const Call *call = argument;
-    describe_simulation(fresh_simulation(call->pliant), call->stream, call->flag);
+    describe_simulation(fresh_simulation(call->pliant), call->stream, call->json);
 }
 
 PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json) {
-    return make_call(describe, (Call){pliant, .stream = stream, .flag = json});
+    return make_call(describe, (Call){pliant, .stream = stream, .json = json});
 }
 
 static void run(void *argument) {
     const Call *call = argument;
-    run_simulation(fresh_simulation(call->pliant), call->path, call->flag, call->pliant->observer);
+    Simulation *simulation = fresh_simulation(call->pliant);
+    call->pliant->simulation = NULL;
+    *call->finished = run_simulation(simulation, call->options, call->pliant->observer);
 }
 
-PliantStatus pliant_run(Pliant *pliant, const char *folder, bool overwrite) {
-    return make_call(run, (Call){pliant, folder, .flag = overwrite});
+PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
+    bool finished;
+    const PliantStatus status =
+        make_call(run, (Call){pliant, .options = options, .finished = &finished});
+    return status == PLIANT_OK && !finished ? PLIANT_STOPPED : status;
 }

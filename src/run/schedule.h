@@ -1,4 +1,4 @@
-// When steps end and frames fall.
+// When steps end, and frames and checkpoints fall.
 #pragma once
 
 #include "scene/scene.h"
@@ -6,7 +6,7 @@
 // A time that a step must land on: a frame, the release of a constraint, or the end of a stage.
 typedef struct {
     double time;
-    bool frame, release, ends_stage;
+    bool frame;
 } Stop;
 
 // The first stop of a stage after `time`.
@@ -16,6 +16,14 @@ Stop next_stop(const Scene *scene, const SceneStage *stage, double time);
 double steps_to_cover(double span, double step);
 
 // Of the k-th of `count` equal steps.
-static inline double end_of_step(double start, double stop, int64_t k, int64_t count) {
-    return k == count ? stop : start + (stop - start) * (double)k / (double)count;
+double end_of_step(double start, double stop, int64_t k, int64_t count);
+
+// The stage that goes on from `time`, or NULL at the end.
+const SceneStage *stage_after(const Scene *scene, double time);
+
+static inline const SceneStage *last_stage(const Scene *scene) {
+    return &scene->stages[scene->stage_count - 1];
 }
+
+// Whether a step reaches a multiple of `checkpoint.every`. Steps do not shorten to land on one.
+bool passes_checkpoint(const Scene *scene, double start, double end);

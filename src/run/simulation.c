@@ -2,7 +2,6 @@
 
 #include "model/clock.h"
 #include "parallel/petsc_calls.h"
-#include "run/schedule.h"
 #include "solve/supports.h"
 
 static void destroy_options(void *resource) {
@@ -39,10 +38,7 @@ static void add_petsc_options(Scope *scope, const SceneSolver *solver) {
 
 // `active` counts the constraints that were so at the time before.
 static void rehearse_time(Model *model, double time, int *active) {
-    const Scene *scene = model->scene;
-    int count = 0;
-    for (int c = 0; c < scene->constraint_count; c++)
-        count += is_later(scene, scene->constraints[c].until, time);
+    const int count = constraints_left(model->scene, time);
     if (count != *active)
         constraints_activate(model->constraints, time);
     *active = count;
@@ -96,6 +92,7 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
     simulation->integrator = integrator_create(scope, model, simulation->state);
     integrator_begin(simulation->integrator, scene->stages,
                      next_stop(scene, scene->stages, 0).time);
+    simulation->course = course_create(scope, simulation->integrator);
     contact_check_start(simulation->contact, simulation->state->u);
     phase_end(simulation->phases, PHASE_SETUP);
     return simulation;

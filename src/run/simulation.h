@@ -3,7 +3,7 @@
 
 #include "contact/penalty.h"
 #include "output/probes.h"
-#include "solve/integrator.h"
+#include "run/course.h"
 
 typedef struct {
     Scope *scope;
@@ -15,6 +15,7 @@ typedef struct {
     State *state;
     const Probe *probes;
     TimeIntegrator *integrator;
+    Course *course;
 } Simulation;
 
 // Collective. Meets here all the bad input that can be foreseen, before any result is touched.

@@ -1,9 +1,9 @@
-// The run: steps from stop to stop, and results along the way.
+// A job: steps until the run ends or the job must, with results and checkpoints along the way.
 #pragma once
 
 #include "pliant.h"
 #include "run/simulation.h"
 
-// Collective.
-void run_simulation(Simulation *simulation, const char *folder, bool overwrite,
+// Collective. False if it stopped before the run's end.
+bool run_simulation(Simulation *simulation, const PliantRunOptions *options,
                     PliantObserver observer);

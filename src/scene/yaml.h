@@ -14,6 +14,8 @@ Node *yaml_read_string(Scope *scope, const char *text, Place origin);
 
 // Text that reads back as the same map.
 const char *yaml_write(Scope *scope, const Node *map);
+// Any value, on one line.
+const char *yaml_write_value(Scope *scope, const Node *node);
 
 // Whether a scalar is YAML's null when it has no quotes.
 bool yaml_is_null(const char *text);

@@ -81,14 +81,26 @@ static void write_children(FILE *stream, const Node *node, int indent) {
     }
 }
 
-const char *yaml_write(Scope *scope, const Node *map) {
+static void write_document(FILE *stream, const Node *map) {
+    write_children(stream, map, 0);
+}
+
+static const char *as_text(Scope *scope, void (*write)(FILE *, const Node *), const Node *node) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (stream)
-        write_children(stream, map, 0);
+        write(stream, node);
     if (!stream || fclose(stream) != 0)
         fail_system(scope, "out of memory while writing the scene");
     scope_defer(scope, free, text);
     return text;
+}
+
+const char *yaml_write(Scope *scope, const Node *map) {
+    return as_text(scope, write_document, map);
+}
+
+const char *yaml_write_value(Scope *scope, const Node *node) {
+    return as_text(scope, write_on_one_line, node);
 }

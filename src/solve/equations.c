@@ -14,7 +14,7 @@ Equations equations_create(Scope *scope, const Model *model, const State *state)
                        state,
                        model_field(scope, model),
                        model_field(scope, model),
-                       .stiffness = COPY(scope, model->stiffness, model->layout->owned),
+                       .stiffness = NEW(scope, double, model->layout->owned),
                        .other = model_field(scope, model)};
 }
 
@@ -23,6 +23,18 @@ Iterate iterate_create(Scope *scope, const Model *model) {
     return (Iterate){model_field(scope, model), model_field(scope, model),
                      model_field(scope, model), model_field(scope, model),
                      .balance = NEW(scope, Balance, model->scene->body_count + 1)};
+}
+
+static double stiffness_per_mass(const Equations *equations, Index node) {
+    return equations->inertia +
+           equations->velocity_rate * model_body(equations->model, node)->scene->mass_damping;
+}
+
+void equations_guess_stiffness(const Equations *equations) {
+    const Model *model = equations->model;
+    for (Index node = 0; node < model->layout->owned; node++)
+        equations->stiffness[node] =
+            model->stiffness[node] + stiffness_per_mass(equations, node) * model->mass[node];
 }
 
 typedef struct {
@@ -97,9 +109,7 @@ void equations_linearize(const Equations *equations, const Iterate *iterate, dou
     matrix_begin(matrix);
     model_add_hessian(model, &point, convexity, matrix);
     for (Index node = 0; node < model->layout->owned; node++) {
-        const double per_mass =
-            equations->inertia + shifts[model->body_of[node]] +
-            equations->velocity_rate * model_body(model, node)->scene->mass_damping;
+        const double per_mass = stiffness_per_mass(equations, node) + shifts[model->body_of[node]];
         // A motion that nothing resists gets a pivot just above the round-off of the others.
         const double least = 16 * DBL_EPSILON * model->stiffness[node];
         Block *block = matrix_diagonal(matrix, node);

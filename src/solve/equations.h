@@ -14,7 +14,7 @@ typedef struct {
     const State *state;
     Vec3 *a0, *v0;
     double inertia, velocity_rate;
-    double *stiffness; // of each node, in the last Hessian
+    double *stiffness; // of each node, in the step's last Hessian
     Vec3 *other;       // scratch for q
 } Equations;
 
@@ -36,9 +36,11 @@ typedef struct {
     bool finite;
 } Iterate;
 
-// All but the first two are collective.
+// All but the first three are collective.
 Equations equations_create(Scope *scope, const Model *model, const State *state);
 Iterate iterate_create(Scope *scope, const Model *model);
+// Until a step has its first Hessian: the stiffness at rest, and that of the inertia.
+void equations_guess_stiffness(const Equations *equations);
 
 // Fills in the rest of an iterate from its u.
 void equations_evaluate(const Equations *equations, Iterate *iterate);

@@ -34,6 +34,8 @@ Explicit *explicit_create(Scope *scope, TimeIntegrator *integrator) {
     explicit->good = (State){.u = model_field(scope, model),
                              .v = model_field(scope, model),
                              .a = model_field(scope, model)};
+    KEEP(model->registry, "explicit/shortest_step", explicit->shortest);
+    watch_keep(&explicit->watch, model->registry);
     return explicit;
 }
 
@@ -75,9 +77,17 @@ void explicit_begin(Explicit *explicit) {
         integrator->step_size = stable;
     announce_step(explicit, stable);
     explicit->shortest = ldexp(fmin(stable, stage->end - stage->start), -12);
-    explicit->wild_node = -1;
     explicit->watch = watch_start();
-    copy_motion(integrator->model, integrator->state, &explicit->good);
+    explicit_resume(explicit);
+}
+
+void explicit_resume(Explicit *explicit) {
+    explicit->wild_node = -1;
+    copy_motion(explicit->integrator->model, explicit->integrator->state, &explicit->good);
+}
+
+bool explicit_is_settled(const Explicit *explicit) {
+    return explicit->good.step == explicit->integrator->state->step;
 }
 
 // u' = u + h v + h²/2 a, and the old acceleration's share of v' = v + h ((1 − γ) a + γ a').

@@ -8,6 +8,7 @@ struct Implicit {
     TimeIntegrator *integrator;
     Equations equations;
     Newton *newton;
+    bool is_stiff; // as the linear solver had found by the end of the last step
     bool warned_of_imbalance;
 };
 
@@ -40,7 +41,12 @@ Implicit *implicit_create(Scope *scope, TimeIntegrator *integrator) {
     *implicit =
         (Implicit){integrator, equations_create(scope, integrator->model, integrator->state)};
     implicit->newton = newton_create(scope, &implicit->equations);
+    KEEP(integrator->model->registry, "implicit/is_stiff", implicit->is_stiff);
     return implicit;
+}
+
+void implicit_forget(Implicit *implicit) {
+    linear_restart(implicit->newton->linear, implicit->is_stiff);
 }
 
 // a₀ and v₀ are what a' and v' would be if nothing moved. In held directions they are set so that
@@ -153,10 +159,14 @@ StepResult implicit_step(Implicit *implicit, double time) {
         pose_dynamics(&implicit->equations, scheme_of(integrator->stage), h);
     else
         pose_statics(&implicit->equations);
+    equations_guess_stiffness(&implicit->equations);
 
-    const bool solved = newton_solve(newton, h);
-    integrator->newton_iterations = newton->iterations;
-    integrator->krylov_iterations = linear_iterations(newton->linear);
+    const bool solved = newton_solve(newton, h, integrator->interruption);
+    if (newton->dropped)
+        return STEP_DROPPED;
+    integrator->newton_iterations += newton->iterations;
+    integrator->krylov_iterations += newton->krylov_iterations;
+    implicit->is_stiff = linear_is_direct(newton->linear);
     if (!solved) {
         const Iterate *last = newton->search.now.finite && !newton->search.trial.finite
                                   ? &newton->search.trial

@@ -5,3 +5,4 @@
 
 Implicit *implicit_create(Scope *scope, TimeIntegrator *integrator);
 StepResult implicit_step(Implicit *implicit, double time);
+void implicit_forget(Implicit *implicit);

@@ -4,9 +4,24 @@
 #include "solve/explicit.h"
 #include "solve/implicit.h"
 
+static void keep_integrator(Registry *registry, TimeIntegrator *integrator) {
+    SceneStage *begun = &integrator->begun;
+    keep_number(registry, "integrator/method", NUMBER_INT32, &begun->integrator);
+    KEEP(registry, "integrator/beta", begun->beta);
+    KEEP(registry, "integrator/gamma", begun->gamma);
+    KEEP(registry, "integrator/rho_inf", begun->rho_inf);
+    KEEP(registry, "integrator/stage_step", begun->step);
+    KEEP(registry, "integrator/stage_start", begun->start);
+    KEEP(registry, "integrator/begun_at", integrator->begun_at);
+    KEEP(registry, "integrator/step_size", integrator->step_size);
+    KEEP(registry, "integrator/newton", integrator->newton_iterations);
+    KEEP(registry, "integrator/krylov", integrator->krylov_iterations);
+}
+
 TimeIntegrator *integrator_create(Scope *scope, Model *model, State *state) {
     TimeIntegrator *integrator = NEW(scope, TimeIntegrator, 1);
     *integrator = (TimeIntegrator){model, state};
+    keep_integrator(model->registry, integrator);
     for (int s = 0; s < model->scene->stage_count; s++) {
         const bool explicit = stage_is_explicit(&model->scene->stages[s]);
         if (explicit && !integrator->explicit)
@@ -71,6 +86,20 @@ void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, doubl
         start_moving(model, state, stage->step > 0 ? fmin(stage->step, left) : 1e-4 * left);
     if (stage_is_explicit(stage))
         explicit_begin(integrator->explicit);
+    integrator->begun = *stage;
+    integrator->begun_at = state->time;
+}
+
+bool integrator_resume(TimeIntegrator *integrator, const SceneStage *stage) {
+    const SceneStage *begun = &integrator->begun;
+    integrator->stage = stage;
+    constraints_activate(integrator->model->constraints, integrator->begun_at);
+    if (stage_is_explicit(stage))
+        explicit_resume(integrator->explicit);
+    integrator_forget(integrator);
+    return stage->integrator == begun->integrator && stage->beta == begun->beta &&
+           stage->gamma == begun->gamma && stage->rho_inf == begun->rho_inf &&
+           stage->step == begun->step && stage->start == begun->start;
 }
 
 StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown) {
@@ -80,4 +109,13 @@ StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown) 
                                   : implicit_step(integrator->implicit, time);
     phase_end(integrator->model->phases, PHASE_STEPPING);
     return result;
+}
+
+bool integrator_is_settled(const TimeIntegrator *integrator) {
+    return !stage_is_explicit(integrator->stage) || explicit_is_settled(integrator->explicit);
+}
+
+void integrator_forget(TimeIntegrator *integrator) {
+    if (integrator->implicit)
+        implicit_forget(integrator->implicit);
 }

@@ -13,14 +13,23 @@ typedef struct {
     double time;
 } Trouble;
 
+// Asked between Newton's iterations whether to drop the step. It gives all ranks the same answer.
+typedef struct {
+    bool (*is_wanted)(void *context);
+    void *context;
+} Interruption;
+
 typedef struct {
     Model *model;
     State *state;
     const SceneStage *stage;
+    SceneStage begun; // a copy of the last that was, which a checkpoint can keep
+    double begun_at;
     double step_size; // that the stage asks for, or that stability allows now
     int64_t newton_iterations, krylov_iterations;
     Trouble trouble;
-    Explicit *explicit; // each is there if a stage needs it
+    Interruption interruption; // none without a function
+    Explicit *explicit;        // each is there if a stage needs it
     Implicit *implicit;
 } TimeIntegrator;
 
@@ -30,12 +39,23 @@ TimeIntegrator *integrator_create(Scope *scope, Model *model, State *state);
 // The first step will end no later than `stop`.
 void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, double stop);
 
+// After a checkpoint was read: carries on in `stage` if that is the one begun, whatever its end is
+// now. False if it has to be begun.
+bool integrator_resume(TimeIntegrator *integrator, const SceneStage *stage);
+
 typedef enum {
     STEP_TAKEN,
     STEP_FAILED,  // the state is the last good one, and `trouble` says why
     STEP_REWOUND, // the state is an earlier one, from which to go on with a shorter `step_size`
+    STEP_DROPPED, // on an interruption; all is as if it had not been tried
 } StepResult;
 
 // Explicit steps are checked only now and then, and always when the state is to be `shown`. No
 // state goes back beyond one that was.
 StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown);
+
+// Whether the state has been checked, so that it may be shown or saved.
+bool integrator_is_settled(const TimeIntegrator *integrator);
+
+// Drops what a checkpoint cannot hold, so that the run goes on as a resumed one would.
+void integrator_forget(TimeIntegrator *integrator);

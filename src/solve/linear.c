@@ -10,6 +10,7 @@ struct Linear {
     Scope *scope;
     const Model *model;
     BlockMatrix *matrix;
+    Scope *ksp_scope;
     KSP ksp;
     Vec rhs, solution, residual;
     const double *goals; // during a solve
@@ -17,7 +18,7 @@ struct Linear {
     int64_t iterations;
 
     PetscBool ours, has_rtol; // the preconditioner is; the options give -ksp_rtol
-    bool may_factor;
+    bool may_factor, direct;
     Vec3 *positions;
     TwoLevel *two_level;
     Cholesky *factor;
@@ -31,10 +32,14 @@ int64_t linear_iterations(const Linear *linear) {
     return linear->iterations;
 }
 
+bool linear_is_direct(const Linear *linear) {
+    return linear->direct;
+}
+
 static PetscErrorCode apply_preconditioner(PC pc, Vec residual, Vec correction) {
     Linear *linear;
     PetscCall(PCShellGetContext(pc, &linear));
-    return linear->factor ? cholesky_solve(linear->factor, residual, correction)
+    return linear->direct ? cholesky_solve(linear->factor, residual, correction)
                           : two_level_apply(linear->two_level, residual, correction);
 }
 
@@ -126,9 +131,11 @@ static bool prepare(Linear *linear, const Vec3 *u) {
         return survives_pivots(linear, KSPSetUp(linear->ksp)) &&
                survives_pivots(linear, KSPSetUpOnBlocks(linear->ksp));
     }
-    if (!linear->factor)
+    if (!linear->direct)
         return two_level_update(linear->two_level, linear->positions);
-    matrix_as_scalars(linear->matrix);
+    Mat scalars = matrix_as_scalars(linear->matrix);
+    if (!linear->factor)
+        linear->factor = cholesky_create(linear->scope, model->team, scalars);
     return cholesky_factor(linear->factor);
 }
 
@@ -177,6 +184,29 @@ static void configure(Linear *linear) {
         set_iteration_limit(linear, iterations_worth_a_factor(model));
 }
 
+// With the factor, iterations only mend round-off.
+static void go_direct(Linear *linear) {
+    linear->direct = true;
+    linear->may_factor = false;
+    set_iteration_limit(linear, 20);
+}
+
+void linear_restart(Linear *linear, bool direct) {
+    Scope *scope = linear->scope;
+    if (linear->ksp_scope)
+        scope_close(linear->ksp_scope);
+    linear->ksp_scope = scope_open(scope);
+    PETSC(scope, KSPCreate(linear->model->team->comm, &linear->ksp));
+    petsc_own(linear->ksp_scope, linear->ksp);
+    configure(linear);
+    if (linear->ours)
+        PETSC(scope, KSPSetOperators(linear->ksp, linear->matrix->mat, linear->matrix->mat));
+    PETSC(scope, VecZeroEntries(linear->solution));
+    linear->direct = false;
+    if (direct && linear->may_factor)
+        go_direct(linear);
+}
+
 Linear *linear_create(Scope *scope, const Model *model) {
     if (3 * model->layout->total > PETSC_MAX_INT)
         fail_input(scope, (Place){model->scene->path},
@@ -189,13 +219,9 @@ Linear *linear_create(Scope *scope, const Model *model) {
     petsc_own(scope, linear->solution);
     petsc_own(scope, linear->rhs);
     petsc_own(scope, linear->residual);
-    PETSC(scope, KSPCreate(model->team->comm, &linear->ksp));
-    petsc_own(scope, linear->ksp);
-    configure(linear);
-    if (linear->ours) {
-        PETSC(scope, KSPSetOperators(linear->ksp, linear->matrix->mat, linear->matrix->mat));
+    linear_restart(linear, false);
+    if (linear->ours)
         linear->two_level = two_level_create(scope, model->team, linear->matrix);
-    }
     try_options(linear);
     return linear;
 }
@@ -215,15 +241,6 @@ static KSPConvergedReason iterate(Linear *linear) {
     return reason;
 }
 
-// With the factor, iterations only mend round-off.
-static void switch_to_factor(Linear *linear) {
-    note(linear->scope, "the equations are stiff, so a direct solver takes over from CG");
-    linear->factor =
-        cholesky_create(linear->scope, linear->model->team, matrix_as_scalars(linear->matrix));
-    linear->may_factor = false;
-    set_iteration_limit(linear, 20);
-}
-
 // A solve that ran out of iterations still gives a direction downhill, which Newton's method uses.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals, Vec3 *x) {
     linear->goals = goals;
@@ -232,7 +249,8 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
         return false;
     const KSPConvergedReason reason = iterate(linear);
     if (reason == KSP_DIVERGED_ITS && linear->may_factor) {
-        switch_to_factor(linear);
+        note(linear->scope, "the equations are stiff, so a direct solver takes over from CG");
+        go_direct(linear);
         return linear_solve(linear, u, rhs, goals, x);
     }
     const PetscScalar *solution;

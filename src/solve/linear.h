@@ -14,6 +14,12 @@ Linear *linear_create(Scope *scope, const Model *model);
 BlockMatrix *linear_matrix(const Linear *linear);
 int64_t linear_iterations(const Linear *linear);
 
+// Whether Cholesky's factor has taken over.
+bool linear_is_direct(const Linear *linear);
+// Forgets all that earlier solves have left in PETSc's solvers. With `direct`, the factor takes
+// over at once if it may.
+void linear_restart(Linear *linear, bool direct);
+
 // Solves A x = rhs for the matrix as assembled at displacement u, until each body's residual has a
 // norm below its entry of `goals`. False if the matrix shows itself not to be positive definite.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals, Vec3 *x);

@@ -138,8 +138,10 @@ static bool find_direction(Newton *newton, double reduction) {
 static bool try_hessian(Newton *newton, double reduction) {
     const Model *model = newton->equations->model;
     const int newton_steps = model->scene->solver.newton_steps;
-    const int64_t krylov = linear_iterations(newton->linear);
+    const int64_t before = linear_iterations(newton->linear);
     const bool found = find_direction(newton, reduction);
+    const int64_t krylov = linear_iterations(newton->linear) - before;
+    newton->krylov_iterations += krylov;
     const double share = !found              ? 0
                          : newton_steps == 1 ? search_whole_way(&newton->search)
                                              : search_line(&newton->search, newton_steps == 0);
@@ -151,8 +153,8 @@ static bool try_hessian(Newton *newton, double reduction) {
         note(model->scope,
              "step %lld: convexity %.2g, %lld Krylov iterations, share %.3g taken, residual %.3g "
              "times its goal",
-             (long long)newton->equations->state->step + 1, newton->convexity,
-             (long long)(linear_iterations(newton->linear) - krylov), share, excess(newton, 1));
+             (long long)newton->equations->state->step + 1, newton->convexity, (long long)krylov,
+             share, excess(newton, 1));
     return share > 0;
 }
 
@@ -168,7 +170,7 @@ static bool improve(Newton *newton, double reduction) {
     return true;
 }
 
-bool newton_solve(Newton *newton, double lookahead) {
+bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
     const SceneSolver *solver = &newton->equations->model->scene->solver;
     const Search *search = &newton->search;
     const int limit = solver->newton_steps > 0         ? solver->newton_steps
@@ -178,6 +180,8 @@ bool newton_solve(Newton *newton, double lookahead) {
     newton->trouble = "the forces are not finite";
     newton->convexity = 0;
     newton->caution = 1;
+    newton->iterations = newton->krylov_iterations = 0;
+    newton->dropped = false;
     double before = INFINITY;
     for (int iteration = 0; search->now.finite; iteration++) {
         // Round-off is only estimated, so a residual that stalls near it has reached it too.
@@ -191,6 +195,10 @@ bool newton_solve(Newton *newton, double lookahead) {
         newton->trouble = "Newton's method did not converge";
         if (iteration == limit)
             return solver->newton_steps > 0 && search->arrived;
+        newton->dropped =
+            iteration > 0 && interruption.is_wanted && interruption.is_wanted(interruption.context);
+        if (newton->dropped)
+            return false;
 
         // Eisenstat and Walker's second choice, except in a solve that has to be the last.
         double reduction =

@@ -1,6 +1,7 @@
 // Newton's method for the equations of a step: inexact, with a line search. All collective.
 #pragma once
 
+#include "solve/integrator.h"
 #include "solve/linear.h"
 #include "solve/search.h"
 
@@ -12,13 +13,15 @@ typedef struct {
     double *goals, *shifts; // for each body
     double convexity;       // of the next Hessian
     double caution;         // grows when a step has to be shortened, and shrinks when not
-    bool converged, noted_round_off;
+    bool noted_round_off;
     PetscBool monitor;
-    int64_t iterations;
-    const char *trouble; // why the last solve failed
+    // Of the last solve.
+    bool converged, dropped;
+    int64_t iterations, krylov_iterations;
+    const char *trouble; // why it failed
 } Newton;
 
 Newton *newton_create(Scope *scope, const Equations *equations);
 
 // `lookahead` is that of search_start().
-bool newton_solve(Newton *newton, double lookahead);
+bool newton_solve(Newton *newton, double lookahead, Interruption interruption);

@@ -1,0 +1,31 @@
+// The state that a checkpoint holds. Whatever must outlive a job registers its variables here,
+// once, and knows nothing else of checkpoints.
+//
+// A name is a path in the file, and so part of its format. A variable that a checkpoint lacks keeps
+// the value that it has: that is how a new one joins without making older checkpoints unreadable.
+#pragma once
+
+#include "io/parallel_file.h"
+#include "io/stored_file.h"
+
+typedef struct Registry Registry;
+
+Registry *registry_create(Scope *scope, const Team *team);
+
+// This rank's own rows of a slab. Both must stay where they are.
+void keep_rows(Registry *registry, const char *name, const Slab *slab, RowShape shape, void *rows);
+
+// A number that is the same on all ranks.
+void keep_number(Registry *registry, const char *name, NumberType type, void *number);
+#define KEEP(registry, name, variable)                                                             \
+    keep_number(registry, name,                                                                    \
+                _Generic((variable), double                                                        \
+                         : NUMBER_DOUBLE, int64_t                                                  \
+                         : NUMBER_INT64, int                                                       \
+                         : NUMBER_INT32, bool                                                      \
+                         : NUMBER_BYTE),                                                           \
+                &(variable))
+
+// Both collective. If the file is damaged, all ranks fail with bad input and nothing has changed.
+void registry_write(const Registry *registry, ParallelFile *file);
+void registry_read(const Registry *registry, const StoredFile *file);

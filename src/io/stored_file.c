@@ -1,0 +1,111 @@
+#include "io/stored_file.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+struct StoredFile {
+    Scope *scope;
+    const char *path;
+    hid_t id;
+};
+
+static hid_t checked(const StoredFile *file, hid_t result) {
+    if (result < 0)
+        fail_input(file->scope, (Place){file->path}, "it is cut short, damaged or not HDF5");
+    return result;
+}
+
+static void close_file(void *file) {
+    H5Fclose(((StoredFile *)file)->id);
+}
+
+StoredFile *stored_open(Scope *scope, const char *path) {
+    if (access(path, R_OK) != 0)
+        fail_system(scope, "cannot read %s: %s", path, strerror(errno));
+    StoredFile *file = NEW(scope, StoredFile, 1);
+    *file = (StoredFile){scope, path};
+    H5Eset_auto(H5E_DEFAULT, NULL, NULL);
+    const hid_t settings = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_file_locking(settings, false, true);
+    H5Pset_fclose_degree(settings, H5F_CLOSE_STRONG); // with whatever a failure left open
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, settings);
+    H5Pclose(settings);
+    checked(file, file->id);
+    scope_defer(scope, close_file, file);
+    return file;
+}
+
+// To HDF5 it is an error to ask for a link in a group that is not there.
+bool stored_has(const StoredFile *file, const char *dataset) {
+    char *name = scope_format(file->scope, "%s/", dataset);
+    for (char *slash = name; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (!checked(file, H5Lexists(file->id, name, H5P_DEFAULT)))
+            return false;
+    }
+    return true;
+}
+
+GlobalId stored_row_count(const StoredFile *file, const char *dataset) {
+    const hid_t opened = checked(file, H5Dopen(file->id, dataset, H5P_DEFAULT));
+    const hid_t space = checked(file, H5Dget_space(opened));
+    hsize_t extents[H5S_MAX_RANK] = {0};
+    H5Sget_simple_extent_dims(space, extents, NULL);
+    H5Sclose(space);
+    H5Dclose(opened);
+    return (GlobalId)extents[0];
+}
+
+static void read_attribute(const StoredFile *file, hid_t object, const char *name, hid_t type,
+                           void *value) {
+    const hid_t attribute = checked(file, H5Aopen(object, name, H5P_DEFAULT));
+    const hid_t space = checked(file, H5Aget_space(attribute));
+    const bool single = H5Sget_simple_extent_npoints(space) == 1;
+    H5Sclose(space);
+    checked(file, single ? H5Aread(attribute, type, value) : -1);
+    H5Aclose(attribute);
+}
+
+double stored_attribute(const StoredFile *file, const char *name) {
+    double value = NAN;
+    if (checked(file, H5Aexists(file->id, name)))
+        read_attribute(file, file->id, name, H5T_NATIVE_DOUBLE, &value);
+    return value;
+}
+
+typedef struct {
+    const StoredFile *file;
+    const Dataset *dataset;
+    void *rows;
+    uint64_t checksum; // as the file has it
+} Reading;
+
+static void read_rows(void *argument) {
+    Reading *reading = argument;
+    const StoredFile *file = reading->file;
+    const Dataset *dataset = reading->dataset;
+    const hid_t opened = checked(file, H5Dopen(file->id, dataset->name, H5P_DEFAULT));
+    read_attribute(file, opened, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &reading->checksum);
+    const hid_t whole = rows_space(dataset->shape, dataset->total);
+    const hid_t mine = rows_space(dataset->shape, dataset->count), found = H5Dget_space(opened);
+    const bool read = H5Sextent_equal(whole, found) > 0 && select_rows(whole, dataset) >= 0 &&
+                      H5Dread(opened, native_type(dataset->shape.type), mine, whole, H5P_DEFAULT,
+                              reading->rows) >= 0;
+    H5Sclose(found);
+    H5Sclose(mine);
+    H5Sclose(whole);
+    H5Dclose(opened);
+    checked(file, read ? 0 : -1);
+}
+
+void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset) {
+    Reading reading = {file, dataset,
+                       scope_allocate(scope, (size_t)dataset->count + 1, row_size(dataset->shape))};
+    team_attempt(team, scope, read_rows, &reading);
+    if (team_wrapped_total(team, checksum_of_rows(dataset, reading.rows)) != reading.checksum)
+        complain(scope, 0, (Place){file->path}, "the checksum of /%s is wrong", dataset->name);
+    team_agree(team, scope);
+    return reading.rows;
+}

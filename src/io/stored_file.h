@@ -1,0 +1,20 @@
+// HDF5 files that Pliant wrote, opened for reading.
+//
+// Each rank opens the file for itself, since an error in a collective call could leave the others
+// waiting. A file that is damaged is bad input on the ranks that notice, and one that cannot be
+// opened at all is a system fault.
+#pragma once
+
+#include "io/dataset.h"
+
+typedef struct StoredFile StoredFile;
+
+// None of these is collective. The file closes with the scope.
+StoredFile *stored_open(Scope *scope, const char *path);
+bool stored_has(const StoredFile *file, const char *dataset);
+GlobalId stored_row_count(const StoredFile *file, const char *dataset);
+// Of the root. NaN if there is none.
+double stored_attribute(const StoredFile *file, const char *name);
+
+// Collective. This rank's rows of a dataset that has a checksum. All ranks fail if it is wrong.
+void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset);

@@ -1,0 +1,112 @@
+#include "run/recorder.h"
+
+#include "output/checkpoint.h"
+#include "output/folder.h"
+#include "output/summary.h"
+
+Recorder *recorder_create(Simulation *simulation, const char *folder) {
+    Recorder *recorder = NEW(simulation->scope, Recorder, 1);
+    *recorder =
+        (Recorder){simulation, folder, take_fingerprints(simulation->scope, simulation->model),
+                   .checkpoint_step = -1};
+    recorder_forget_results(recorder);
+    Registry *registry = simulation->model->registry;
+    KEEP(registry, "results/frame_count", recorder->frame_count);
+    KEEP(registry, "results/frame_step", recorder->frame_step);
+    KEEP(registry, "results/row_step", recorder->row_step);
+    KEEP(registry, "results/row_newton", recorder->at_last_row.newton);
+    KEEP(registry, "results/row_krylov", recorder->at_last_row.krylov);
+    return recorder;
+}
+
+void recorder_forget_results(Recorder *recorder) {
+    recorder->frame_count = 0;
+    recorder->frame_step = recorder->row_step = -1;
+}
+
+static void confirm_lock(const Recorder *recorder) {
+    if (recorder->lock)
+        lock_confirm(recorder->lock);
+}
+
+static Snapshot snapshot_of(Scope *scope, const Simulation *simulation) {
+    return take_snapshot(scope, simulation->contact, simulation->state,
+                         simulation->integrator->stage->integrator != STATIC);
+}
+
+static void write_row(Recorder *recorder, const Snapshot *snapshot) {
+    const TimeIntegrator *integrator = recorder->simulation->integrator;
+    const Effort total = {0, integrator->newton_iterations, integrator->krylov_iterations};
+    history_write(recorder->history, snapshot,
+                  (Effort){recorder->simulation->course->last_step_size,
+                           total.newton - recorder->at_last_row.newton,
+                           total.krylov - recorder->at_last_row.krylov});
+    recorder->at_last_row = total;
+    recorder->row_step = snapshot->state->step;
+}
+
+static void write_results(Recorder *recorder, const Snapshot *snapshot, bool frame, bool row) {
+    const State *state = snapshot->state;
+    if (frame) {
+        confirm_lock(recorder);
+        frames_write(recorder->frames, recorder->frame_count++, snapshot);
+        recorder->frame_step = state->step;
+    }
+    if (row)
+        write_row(recorder, snapshot);
+    if (!recorder->warned_of_inversion)
+        recorder->warned_of_inversion = warn_of_inversion(snapshot->model, state->u, state->time);
+}
+
+void recorder_open(Recorder *recorder) {
+    Simulation *simulation = recorder->simulation;
+    Scope *scope = simulation->scope, *scratch = scope_open(scope);
+    if (simulation->team.rank == 0)
+        folder_write_scene(scratch, recorder->folder, simulation->scene);
+    const Snapshot snapshot = snapshot_of(scratch, simulation);
+    recorder->history =
+        history_open(scope, &snapshot, simulation->probes, recorder->folder, recorder->row_step);
+    recorder->frames = frames_open(scope, simulation->model, recorder->prints, recorder->folder,
+                                   recorder->frame_count);
+    if (recorder->frame_count == 0)
+        write_results(recorder, &snapshot, true, true);
+    scope_close(scratch);
+}
+
+void record_results(Recorder *recorder, bool frame, bool row) {
+    Simulation *simulation = recorder->simulation;
+    frame &= recorder->frame_step < simulation->state->step;
+    row &= recorder->row_step < simulation->state->step;
+    if (frame || row) {
+        Scope *scratch = scope_open(simulation->scope);
+        const Snapshot snapshot = snapshot_of(scratch, simulation);
+        write_results(recorder, &snapshot, frame, row);
+        scope_close(scratch);
+    }
+    frames_publish(recorder->frames, false);
+}
+
+// The results that a checkpoint counts on reach the disk before it does.
+void record_checkpoint(Recorder *recorder) {
+    Simulation *simulation = recorder->simulation;
+    if (recorder->checkpoint_step == simulation->state->step)
+        return;
+    phase_begin(simulation->phases, PHASE_CHECKPOINT);
+    confirm_lock(recorder);
+    if (recorder->history && simulation->team.rank == 0) {
+        history_sync(recorder->history);
+        sync_folder(path_in(simulation->scope, recorder->folder, FRAMES_FOLDER));
+    }
+    checkpoint_write(simulation->model, simulation->state, recorder->prints, recorder->folder);
+    integrator_forget(simulation->integrator);
+    recorder->checkpoint_step = simulation->state->step;
+    phase_end(simulation->phases, PHASE_CHECKPOINT);
+}
+
+void record_status(const Recorder *recorder, const char *status) {
+    confirm_lock(recorder);
+    if (recorder->frames)
+        frames_publish(recorder->frames, true);
+    summary_write(recorder->simulation->scope, recorder->folder, status,
+                  recorder->simulation->integrator, recorder->first_step);
+}

@@ -1,0 +1,74 @@
+#include "run/start.h"
+
+#include "base/timer.h"
+#include "output/folder.h"
+#include "run/resume.h"
+
+typedef struct {
+    Scope *scope;
+    Recorder *recorder;
+    const PliantRunOptions *options;
+} Claim;
+
+static void refuse_contradictions(Scope *scope, const PliantRunOptions *options) {
+    if (options->resume && options->from)
+        fail_input(scope, (Place){0},
+                   "--resume and --from exclude each other; start a branch with --from, and go on "
+                   "with it by --resume alone");
+    if (options->resume && options->overwrite)
+        fail_input(scope, (Place){0},
+                   "--resume keeps the results and --overwrite removes them; choose one");
+}
+
+static void claim_folder(void *argument) {
+    const Claim *claim = argument;
+    Scope *scope = claim->scope;
+    const char *folder = claim->recorder->folder;
+    make_folder(scope, folder);
+    claim->recorder->lock = lock_folder(scope, folder);
+    if ((folder_has_scene(scope, folder) || folder_has_checkpoints(scope, folder)) &&
+        !claim->options->resume && !claim->options->overwrite)
+        fail_input(scope, (Place){0},
+                   "%s holds the results of an earlier run; %schoose another folder with -o, or "
+                   "replace them with --overwrite",
+                   folder, claim->options->from ? "" : "go on with --resume, ");
+    folder_refuse_foreign(scope, folder, claim->recorder->simulation->scene);
+    make_folder(scope, path_in(scope, folder, FRAMES_FOLDER));
+    make_folder(scope, path_in(scope, folder, CHECKPOINTS_FOLDER));
+}
+
+// Whatever came after the checkpoint goes, beginning with any word that the run has finished.
+static void abandon_later_checkpoints(Scope *scope, const Recorder *recorder) {
+    record_status(recorder, "running");
+    if (recorder->simulation->team.rank == 0)
+        remove_numbered(scope, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER),
+                        recorder->first_step + 1);
+}
+
+bool start_job(Scope *scope, Recorder *recorder, const PliantRunOptions *options, Alarm *alarm) {
+    const Team *team = &recorder->simulation->team;
+    refuse_contradictions(scope, options);
+    if (options->from)
+        resume_branch(recorder, options->from);
+    team_delegate(team, scope, claim_folder, &(Claim){scope, recorder, options});
+
+    const double start = wall_time();
+    const Finding finding = options->resume ? resume_run(recorder) : FOUND_NOTHING;
+    if (finding == FOUND_FINISHED)
+        return false;
+    recorder->first_step = recorder->simulation->state->step;
+    if (finding == FOUND_CHECKPOINT)
+        abandon_later_checkpoints(scope, recorder);
+    else if (team->rank == 0)
+        folder_clear(scope, recorder->folder);
+    MPI_Barrier(team->comm);
+    // A branch has a checkpoint of its own from the first, or --resume would start it from time 0.
+    if (options->from) {
+        recorder_forget_results(recorder);
+        record_checkpoint(recorder);
+    }
+    recorder_open(recorder);
+    record_status(recorder, "running");
+    alarm_saved(alarm, start);
+    return true;
+}
