@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 from harness import run
@@ -13,6 +14,7 @@ from pliant_post import camera, sheet, stage
 from pliant_post.colours import fit_scale
 from pliant_post.frames import Series
 from pliant_post.gravity import mean_gravity
+from pliant_post.render import choose_field
 from pliant_post.timeline import choose_times, merge_times
 from post import launch, refusal
 from scenes import FLOOR, GRAVITY, bar, free
@@ -72,6 +74,16 @@ def test_fields_are_those_of_the_frame(thrown):
     shear, lacking = series.frame(2, "cell_stress.yz").values
     assert_array_equal(shear, thrown.field("bar/cell_stress", 2)[solid.cells, 5])
     assert lacking is None
+
+
+def test_the_field_is_chosen_from_the_frames_shown(tmp_path):
+    results = run(tmp_path, free(bar()))
+    with h5py.File(results.frames[-1], "r+") as file:
+        del file["bar/von_mises"]  # As after a resume with other output.fields.
+    series = Series(results.folder)
+    assert choose_field([series], series.times[:1], None) == "von_mises"
+    assert choose_field([series], series.times, None) == "displacement"
+    assert choose_field([series], series.times, "von_mises") == "von_mises"
 
 
 def test_displacement_needs_no_field_and_can_be_magnified(bare):

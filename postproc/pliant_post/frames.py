@@ -118,8 +118,6 @@ class Series:
         if not self.paths:
             raise BadInput(f"{folder} has no frames yet")
         self.times = np.array([self.time_of(path) for path in self.paths])
-        with opened(self.paths[-1]) as file:
-            self.fields = [fields_of(file[name]) for name in bodies]
 
     @staticmethod
     def time_of(path: Path) -> float:
@@ -130,6 +128,13 @@ class Series:
         after = min(int(np.searchsorted(self.times, time)), len(self.times) - 1)
         before = max(after - 1, 0)
         return before if time - self.times[before] < self.times[after] - time else after
+
+    def fields(self, times: Numbers) -> Iterator[list[str]]:
+        """Of each body at each time, since a resumed run may write others."""
+        for index in sorted({self.nearest(time) for time in times}):
+            with opened(self.paths[index]) as file:
+                found = [fields_of(file[surface.name]) for surface in self.surfaces]
+            yield from found
 
     def frame(self, index: int, field: str = "none") -> Frame:
         points, values = [], []

@@ -47,12 +47,14 @@ def read_colour_map(name: str | None) -> Numbers:
     return np.asarray(colormaps[name](np.linspace(0, 1, 256))[:, :3])
 
 
-def choose_field(runs: Sequence[Series], asked: str | None) -> str:
+def choose_field(runs: Sequence[Series], times: Numbers, asked: str | None) -> str:
     if asked is None:
-        stressed = all("von_mises" in fields for run in runs for fields in run.fields)
+        stressed = all("von_mises" in fields for run in runs for fields in run.fields(times))
         return "von_mises" if stressed else "displacement"
     for run in runs:
-        known = dict.fromkeys([*(field for fields in run.fields for field in fields), "none"])
+        known = dict.fromkeys(
+            [*(field for fields in run.fields(times) for field in fields), "none"]
+        )
         if asked not in known:
             raise BadInput(f"{run.folder} has no field {asked!r}, only {', '.join(known)}")
     return asked
@@ -74,7 +76,7 @@ def plan_views(
     width, height = cells[0].view_size
     settings = []
     for group in groups:
-        field = choose_field(group, arguments.field)
+        field = choose_field(group, times, arguments.field)
         values = shown_values(group, times, field)
         scale = None if field == "none" else fit_scale(field, values, arguments.range)
         stages = stage.set_stages(group, width / height, arguments.up, arguments.view)
@@ -116,7 +118,8 @@ def run(arguments: argparse.Namespace) -> None:
     all_times = merge_times([series.times for series in runs.values()])
     times = choose_times(all_times, arguments.frame, arguments.time, video)
     colour_map = read_colour_map(arguments.colormap)
-    choose_field(list(runs.values()), arguments.field)
+    if arguments.field:
+        choose_field(list(runs.values()), times, arguments.field)
     require([*PROGRAMS, "ffmpeg"] if video else PROGRAMS)
     views = plan_views(runs, cells, times, arguments)
     ghost = not (video or arguments.no_ghost)
