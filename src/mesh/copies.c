@@ -85,6 +85,16 @@ static bool mirrors(const Transform *transform) {
     return (transform->scale.x < 0) ^ (transform->scale.y < 0) ^ (transform->scale.z < 0);
 }
 
+bool copy_is_mirrored(const Transform *shared, const Transform *own) {
+    return mirrors(shared) != mirrors(own);
+}
+
+// Inlined, it could be rounded differently for a whole mesh and for a rank's share of it.
+__attribute__((noinline)) Vec3 copy_point(const Transform *shared, const Transform *own,
+                                          Vec3 point) {
+    return transform_point(own, transform_point(shared, point));
+}
+
 Mesh mesh_copies(Scope *scope, const Mesh *mesh, const Transform *shared, const Transform *own,
                  int count, Place mention) {
     refuse_too_many(scope, mesh, count, mention);
@@ -92,8 +102,8 @@ Mesh mesh_copies(Scope *scope, const Mesh *mesh, const Transform *shared, const 
     for (int copy = 0; copy < count; copy++) {
         Vec3 *points = &placed.points[copy * mesh->vertex_count];
         for (Index v = 0; v < mesh->vertex_count; v++)
-            points[v] = transform_point(&own[copy], transform_point(shared, points[v]));
-        if (mirrors(shared) == mirrors(&own[copy]))
+            points[v] = copy_point(shared, &own[copy], points[v]);
+        if (!copy_is_mirrored(shared, &own[copy]))
             continue;
         for (int d = TRIANGLES; d <= TETS; d++)
             for (Index cell = 0; cell < mesh->cells[d].count; cell++)

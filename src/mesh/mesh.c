@@ -18,6 +18,16 @@ int mesh_dimension(const Mesh *mesh) {
     return dimension;
 }
 
+Mesh mesh_with_names(Scope *scope, const Mesh *model) {
+    const Mesh mesh = {.source = scope_format(scope, "%s", model->source),
+                       .cell_ids_are_lines = model->cell_ids_are_lines,
+                       .group_count = model->group_count,
+                       .groups = NEW(scope, Group, model->group_count)};
+    for (int g = 0; g < model->group_count; g++)
+        mesh.groups[g].name = scope_format(scope, "%s", model->groups[g].name);
+    return mesh;
+}
+
 const Group *mesh_find_group(const Mesh *mesh, const char *name) {
     for (int g = 0; g < mesh->group_count; g++)
         if (strcmp(mesh->groups[g].name, name) == 0)

@@ -55,6 +55,9 @@ const char *cell_name(int dimension);
 // The highest dimension that has cells.
 int mesh_dimension(const Mesh *mesh);
 
+// A mesh without vertices or cells, whose source and groups are named like those of `model`.
+Mesh mesh_with_names(Scope *scope, const Mesh *model);
+
 // NULL if there is no such group.
 const Group *mesh_find_group(const Mesh *mesh, const char *name);
 // The same, but an unknown name is bad input at `mention`, with a suggestion.

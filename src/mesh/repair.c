@@ -10,6 +10,18 @@ const char *count_of(Scope *scope, Index count, const char *noun) {
     return scope_format(scope, "%d %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+const char *describe_cell(Scope *scope, const Mesh *mesh, Index cell) {
+    const int dimension = mesh_dimension(mesh);
+    Vec3 center = {0};
+    for (int k = 0; k <= dimension; k++)
+        center = add(center, mesh->points[cell_corners(mesh, dimension, cell)[k]]);
+    center = scale(1.0 / (dimension + 1), center);
+    return scope_format(scope, "%s %s%" PRId64 " of %s, at (%g, %g, %g)", cell_name(dimension),
+                        mesh->cell_ids_are_lines ? "on line " : "",
+                        mesh->cells[dimension].input_id[cell], mesh->source, center.x, center.y,
+                        center.z);
+}
+
 void mesh_refuse_flat_cells(Scope *scope, const Mesh *mesh, Place mention, const char *cure) {
     const int dimension = mesh_dimension(mesh);
     Index flat_count = 0, first = 0;
@@ -20,14 +32,7 @@ void mesh_refuse_flat_cells(Scope *scope, const Mesh *mesh, Place mention, const
         }
     if (flat_count == 0)
         return;
-
-    Vec3 center = {0};
-    for (int k = 0; k <= dimension; k++)
-        center = add(center, mesh->points[cell_corners(mesh, dimension, first)[k]]);
-    center = scale(1.0 / (dimension + 1), center);
-    fail_input(scope, mention, "%s %s%" PRId64 " of %s, at (%g, %g, %g), is flat%s; %s",
-               cell_name(dimension), mesh->cell_ids_are_lines ? "on line " : "",
-               mesh->cells[dimension].input_id[first], mesh->source, center.x, center.y, center.z,
+    fail_input(scope, mention, "%s, is flat%s; %s", describe_cell(scope, mesh, first),
                flat_count > 1 ? scope_format(scope, " (the first of %d)", flat_count) : "", cure);
 }
 
@@ -68,12 +73,12 @@ static void orient_triangles(Scope *scope, Mesh *mesh, const char *body_name) {
     const Winding winding = mesh_winding(scope, mesh, &edges);
     Index turned_outward = 0, turned_alike = 0, one_sided = 0;
     for (Index t = 0; t < mesh->cells[TRIANGLES].count; t++) {
-        const Patch *patch = &winding.patches[winding.patch[t]];
-        one_sided += !patch->orientable;
-        if (winding.dissents[t] != patch_is_inside_out(patch)) {
+        const Sheet *sheet = &winding.sheets[winding.sheet[t]];
+        one_sided += !sheet->orientable;
+        if (winding.dissents[t] != sheet_is_inside_out(sheet)) {
             mesh_turn_cell(mesh, TRIANGLES, t);
-            turned_outward += patch->closed;
-            turned_alike += !patch->closed;
+            turned_outward += sheet->closed;
+            turned_alike += !sheet->closed;
         }
     }
     if (turned_outward > 0)

@@ -3,7 +3,6 @@
 #include "mesh/copies.h"
 #include "mesh/edit.h"
 #include "mesh/formats/formats.h"
-#include "mesh/generators.h"
 #include "mesh/repair.h"
 
 typedef struct {
@@ -13,12 +12,18 @@ typedef struct {
     const char *name;
 } Body;
 
+Lattice source_lattice(const MeshSource *source) {
+    const bool box = source->kind == MESH_BOX;
+    const int *cells = source->cells;
+    return (Lattice){
+        box ? TETS : TRIANGLES, source->min, source->max, {cells[0], cells[1], box ? cells[2] : 0}};
+}
+
 static Mesh load(Scope *scope, const MeshSource *source) {
-    if (source->kind == MESH_BOX)
-        return mesh_box(scope, source->min, source->max, source->cells, source->place);
-    if (source->kind == MESH_GRID)
-        return mesh_grid(scope, source->min, source->max, source->cells, source->place);
-    return mesh_read(scope, source->path, source->place);
+    if (source->kind == MESH_FILE)
+        return mesh_read(scope, source->path, source->place);
+    const Lattice lattice = source_lattice(source);
+    return lattice_mesh(scope, &lattice, source->place);
 }
 
 static const char *cure_for_no_cells(const Body *body) {
@@ -116,14 +121,30 @@ static Mesh load_repaired(const Body *body) {
     return mesh;
 }
 
+static Mesh place_copies(Scope *scope, const Mesh *original, const MeshSource *source) {
+    const Transform in_place = identity_transform();
+    return mesh_copies(scope, original, &source->transform,
+                       source->copy_count > 0 ? source->copies : &in_place,
+                       source_copy_count(source), source->place);
+}
+
+// A single cell reaches as far as all of them.
+void mesh_check_generator(Scope *scope, const MeshSource *source, int dimension,
+                          const char *body_name) {
+    MeshSource single = *source;
+    single.cells[0] = single.cells[1] = single.cells[2] = 1;
+    const Body body = {scope_open(scope), &single, dimension, body_name};
+    const Mesh outline = load(body.scope, &single);
+    require_cells(&body, &outline);
+    require_linear(&body, &outline);
+    place_copies(body.scope, &outline, source);
+    scope_close(body.scope);
+}
+
 Mesh mesh_for_body(Scope *scope, const MeshSource *source, int dimension, const char *body_name) {
     const Body body = {scope_open(scope), source, dimension, body_name};
     const Mesh original = load_repaired(&body);
-    const Transform in_place = identity_transform();
-    const bool has_copies = source->copy_count > 0;
-    const Mesh mesh =
-        mesh_copies(scope, &original, &source->transform, has_copies ? source->copies : &in_place,
-                    has_copies ? source->copy_count : 1, source->place);
+    const Mesh mesh = place_copies(scope, &original, source);
     scope_close(body.scope);
     mesh_refuse_flat_cells(scope, &mesh, source->place,
                            "the transform flattens it: check its scale and translation");

@@ -1,7 +1,7 @@
 // From a scene's description of a mesh to the mesh of a body.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/generators.h"
 
 typedef enum { MESH_FILE, MESH_BOX, MESH_GRID } MeshKind;
 
@@ -15,7 +15,21 @@ typedef struct {
     Transform transform;
     int copy_count; // with copies, the body is these alone, each applied after `transform`
     const Transform *copies;
+    int refine; // levels, which are left to the caller
+    Place refine_place;
 } MeshSource;
+
+// Of a generator.
+Lattice source_lattice(const MeshSource *source);
+
+// A body without `copies` is one copy that stays in place.
+static inline int source_copy_count(const MeshSource *source) {
+    return source->copy_count > 0 ? source->copy_count : 1;
+}
+
+static inline Transform source_copy(const MeshSource *source, int copy) {
+    return source->copy_count > 0 ? source->copies[copy] : identity_transform();
+}
 
 // The mesh of a body made of cells of `dimension`, TETS or TRIANGLES. It has
 // - linear cells, none of them flat or there twice: tets of positive volume, or triangles wound
@@ -24,3 +38,8 @@ typedef struct {
 // - every group, with those cells of lower dimension whose corners all remain.
 // Each repair gets a note that starts with the body's name; what cannot be repaired is bad input.
 Mesh mesh_for_body(Scope *scope, const MeshSource *source, int dimension, const char *body_name);
+
+// Refuses what mesh_for_body() would of a generator, short of its size and of flat cells, without
+// making its mesh.
+void mesh_check_generator(Scope *scope, const MeshSource *source, int dimension,
+                          const char *body_name);

@@ -105,10 +105,10 @@ static void survey_surface(Scope *scope, const Mesh *mesh, Survey *survey) {
     }
     const Winding winding = mesh_winding(scope, mesh, &edges);
     for (Index t = 0; t < mesh->cells[TRIANGLES].count; t++) {
-        const Patch *patch = &winding.patches[winding.patch[t]];
+        const Sheet *sheet = &winding.sheets[winding.sheet[t]];
         survey->area += simplex_size(mesh->points, cell_corners(mesh, TRIANGLES, t), TRIANGLES);
-        survey->defects[INVERTED_CELLS] += winding.dissents[t] != patch_is_inside_out(patch);
-        survey->defects[NON_ORIENTABLE_TRIANGLES] += !patch->orientable;
+        survey->defects[INVERTED_CELLS] += winding.dissents[t] != sheet_is_inside_out(sheet);
+        survey->defects[NON_ORIENTABLE_TRIANGLES] += !sheet->orientable;
     }
     survey->closed = survey->defects[BOUNDARY_EDGES] == 0;
     survey->volume = survey->closed ? enclosed_volume(scope, &winding) : 0;

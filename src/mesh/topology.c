@@ -1,7 +1,5 @@
 #include "mesh/topology.h"
 
-#include "base/buckets.h"
-
 #include <string.h>
 
 // Numbers the distinct pairs (label, vertex), in place of the labels, and gives their number.
@@ -113,12 +111,18 @@ Simplices mesh_simplices(Scope *scope, const Mesh *mesh, int cell_dimension, int
     return (Simplices){count, corners, uses.first, uses.values};
 }
 
+Buckets mesh_vertex_uses(Scope *scope, const Mesh *mesh) {
+    const int dimension = mesh_dimension(mesh);
+    const Cells *cells = &mesh->cells[dimension];
+    return indices_by_key(scope, cells->corners, (dimension + 1) * cells->count,
+                          mesh->vertex_count);
+}
+
 VertexGraph mesh_vertex_graph(Scope *scope, const Mesh *mesh) {
     const int dimension = mesh_dimension(mesh), width = dimension + 1;
     const Cells *cells = &mesh->cells[dimension];
     Scope *scratch = scope_open(scope);
-    const Buckets uses =
-        indices_by_key(scratch, cells->corners, width * cells->count, mesh->vertex_count);
+    const Buckets uses = mesh_vertex_uses(scratch, mesh);
     Index *neighbours = NEW(scratch, Index, dimension * width * cells->count);
     Index *seen_from = NEW(scratch, Index, mesh->vertex_count);
     memset(seen_from, -1, (size_t)mesh->vertex_count * sizeof *seen_from);

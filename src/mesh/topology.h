@@ -1,6 +1,7 @@
 // What the cells of a mesh share.
 #pragma once
 
+#include "base/buckets.h"
 #include "mesh/mesh.h"
 
 // The distinct simplices of one dimension that lie in the cells of another: the faces of tets, the
@@ -23,6 +24,9 @@ Simplices mesh_simplices(Scope *scope, const Mesh *mesh, int cell_dimension, int
 
 // For each cell, the first one that has the same corners in any order: itself, unless a duplicate.
 Index *mesh_first_twins(Scope *scope, const Mesh *mesh, int dimension);
+
+// Bucket v holds the places of vertex v among the corners of the cells of the highest dimension.
+Buckets mesh_vertex_uses(Scope *scope, const Mesh *mesh);
 
 // Vertex v shares a cell with neighbours[first[v]] to neighbours[first[v + 1] - 1], in no
 // particular order and without itself.

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-// Below this share of its diagonal cubed, a patch's volume is round-off: a pillow not yet filled.
+// Below this share of its diagonal cubed, a sheet's volume is round-off: a pillow not yet filled.
 static const double NO_VOLUME = 1e-12;
-// Only so many of the largest patches are searched for the one round a cavity, to bound the time.
+// Only so many of the largest sheets are searched for the one round a cavity, to bound the time.
 enum { MOST_HOSTS = 256 };
 
 typedef struct {
@@ -37,62 +37,62 @@ static Neighbours *find_neighbours(Scope *scope, const Mesh *mesh, const Simplic
     return all;
 }
 
-// Lists the patch of members[0] in `members`, and marks those wound against that first one.
-static Patch flood_patch(Winding *winding, const Neighbours *neighbours, Index *members) {
-    Patch patch = {.triangle_count = 1, .orientable = true, .bounds = empty_bounds()};
-    winding->patch[members[0]] = winding->patch_count;
-    for (Index i = 0; i < patch.triangle_count; i++) {
+// Lists the sheet of members[0] in `members`, and marks those wound against that first one.
+static Sheet flood_sheet(Winding *winding, const Neighbours *neighbours, Index *members) {
+    Sheet sheet = {.triangle_count = 1, .orientable = true, .bounds = empty_bounds()};
+    winding->sheet[members[0]] = winding->sheet_count;
+    for (Index i = 0; i < sheet.triangle_count; i++) {
         const Neighbours *around = &neighbours[members[i]];
         for (int k = 0; k < around->count; k++) {
             const Index other = around->triangle[k];
             const bool dissents = winding->dissents[members[i]] != around->clashes[k];
-            if (winding->patch[other] < 0) {
-                winding->patch[other] = winding->patch_count;
+            if (winding->sheet[other] < 0) {
+                winding->sheet[other] = winding->sheet_count;
                 winding->dissents[other] = dissents;
-                members[patch.triangle_count++] = other;
+                members[sheet.triangle_count++] = other;
             } else if (winding->dissents[other] != dissents) {
-                patch.orientable = false;
+                sheet.orientable = false;
             }
         }
     }
-    patch.closed = patch.orientable;
-    return patch;
+    sheet.closed = sheet.orientable;
+    return sheet;
 }
 
-static void side_with_majority(const Patch *patch, const Index *members, bool *dissents) {
+static void side_with_majority(const Sheet *sheet, const Index *members, bool *dissents) {
     Index against_first = 0;
-    for (Index i = 0; i < patch->triangle_count; i++)
+    for (Index i = 0; i < sheet->triangle_count; i++)
         against_first += dissents[members[i]];
-    const bool first_dissents = 2 * against_first > patch->triangle_count;
-    for (Index i = 0; i < patch->triangle_count; i++)
-        dissents[members[i]] = patch->orientable && dissents[members[i]] != first_dissents;
+    const bool first_dissents = 2 * against_first > sheet->triangle_count;
+    for (Index i = 0; i < sheet->triangle_count; i++)
+        dissents[members[i]] = sheet->orientable && dissents[members[i]] != first_dissents;
 }
 
-static void measure_patch(Patch *patch, const Mesh *mesh, const Index *members,
+static void measure_sheet(Sheet *sheet, const Mesh *mesh, const Index *members,
                           const bool *dissents) {
     const Index apex = cell_corners(mesh, TRIANGLES, members[0])[0];
-    for (Index i = 0; i < patch->triangle_count; i++) {
+    for (Index i = 0; i < sheet->triangle_count; i++) {
         const Index *corners = cell_corners(mesh, TRIANGLES, members[i]);
         const Index cone[] = {apex, corners[0], corners[1], corners[2]};
-        patch->volume += (dissents[members[i]] ? -1 : 1) * simplex_size(mesh->points, cone, TETS);
+        sheet->volume += (dissents[members[i]] ? -1 : 1) * simplex_size(mesh->points, cone, TETS);
         for (int k = 0; k < 3; k++)
-            bounds_include(&patch->bounds, mesh->points[corners[k]]);
+            bounds_include(&sheet->bounds, mesh->points[corners[k]]);
     }
 }
 
-// An edge is on the rim of a patch unless as many of its triangles run along it as against it.
+// An edge is on the rim of a sheet unless as many of its triangles run along it as against it.
 static void find_rims(Scope *scope, Winding *winding, const Mesh *mesh, const Simplices *edges) {
-    Index *balance = NEW(scope, Index, winding->patch_count);
+    Index *balance = NEW(scope, Index, winding->sheet_count);
     for (Index e = 0; e < edges->count; e++) {
         for (Index k = edges->first_cell[e]; k < edges->first_cell[e + 1]; k++) {
             const Index t = edges->cells[k];
             const bool along = runs_along(mesh, t, &edges->corners[2 * e]) != winding->dissents[t];
-            balance[winding->patch[t]] += along ? 1 : -1;
+            balance[winding->sheet[t]] += along ? 1 : -1;
         }
         for (Index k = edges->first_cell[e]; k < edges->first_cell[e + 1]; k++) {
-            const Index p = winding->patch[edges->cells[k]];
+            const Index p = winding->sheet[edges->cells[k]];
             if (balance[p] != 0)
-                winding->patches[p].closed = false;
+                winding->sheets[p].closed = false;
             balance[p] = 0;
         }
     }
@@ -100,51 +100,51 @@ static void find_rims(Scope *scope, Winding *winding, const Mesh *mesh, const Si
 
 Winding mesh_winding(Scope *scope, const Mesh *mesh, const Simplices *edges) {
     const Index count = mesh->cells[TRIANGLES].count;
-    Winding winding = {.patches = NEW(scope, Patch, count),
-                       .patch = NEW(scope, Index, count),
+    Winding winding = {.sheets = NEW(scope, Sheet, count),
+                       .sheet = NEW(scope, Index, count),
                        .dissents = NEW(scope, bool, count)};
     for (Index t = 0; t < count; t++)
-        winding.patch[t] = -1;
+        winding.sheet[t] = -1;
 
     Scope *scratch = scope_open(scope);
     const Neighbours *neighbours = find_neighbours(scratch, mesh, edges);
     Index *members = NEW(scratch, Index, count);
     for (Index seed = 0; seed < count; seed++) {
-        if (winding.patch[seed] >= 0)
+        if (winding.sheet[seed] >= 0)
             continue;
         members[0] = seed;
-        Patch *patch = &winding.patches[winding.patch_count];
-        *patch = flood_patch(&winding, neighbours, members);
-        side_with_majority(patch, members, winding.dissents);
-        measure_patch(patch, mesh, members, winding.dissents);
-        winding.patch_count++;
+        Sheet *sheet = &winding.sheets[winding.sheet_count];
+        *sheet = flood_sheet(&winding, neighbours, members);
+        side_with_majority(sheet, members, winding.dissents);
+        measure_sheet(sheet, mesh, members, winding.dissents);
+        winding.sheet_count++;
     }
     find_rims(scratch, &winding, mesh, edges);
     scope_close(scratch);
     return winding;
 }
 
-bool patch_is_inside_out(const Patch *patch) {
-    return patch->closed && patch->volume < -NO_VOLUME * pow(bounds_diagonal(patch->bounds), 3);
+bool sheet_is_inside_out(const Sheet *sheet) {
+    return sheet->closed && sheet->volume < -NO_VOLUME * pow(bounds_diagonal(sheet->bounds), 3);
 }
 
 static int largest_first(const void *a, const void *b) {
-    const double first = fabs(((const Patch *)a)->volume);
-    const double second = fabs(((const Patch *)b)->volume);
+    const double first = fabs(((const Sheet *)a)->volume);
+    const double second = fabs(((const Sheet *)b)->volume);
     return (first < second) - (first > second);
 }
 
 double enclosed_volume(Scope *scope, const Winding *winding) {
     Scope *scratch = scope_open(scope);
-    Patch *patches = COPY(scratch, winding->patches, winding->patch_count);
-    qsort(patches, (size_t)winding->patch_count, sizeof *patches, largest_first);
+    Sheet *sheets = COPY(scratch, winding->sheets, winding->sheet_count);
+    qsort(sheets, (size_t)winding->sheet_count, sizeof *sheets, largest_first);
     double volume = 0;
-    for (Index p = 0; p < winding->patch_count; p++) {
-        // The outermost patch round this one, or else itself, says which facing means matter.
+    for (Index p = 0; p < winding->sheet_count; p++) {
+        // The outermost sheet round this one, or else itself, says which facing means matter.
         Index host = 0;
-        while (host < p && !bounds_enclose(patches[host].bounds, patches[p].bounds))
+        while (host < p && !bounds_enclose(sheets[host].bounds, sheets[p].bounds))
             host = host < MOST_HOSTS ? host + 1 : p;
-        volume += patches[p].closed ? copysign(1, patches[host].volume) * patches[p].volume : NAN;
+        volume += sheets[p].closed ? copysign(1, sheets[host].volume) * sheets[p].volume : NAN;
     }
     scope_close(scratch);
     return volume;

@@ -11,23 +11,23 @@ typedef struct {
     bool closed;   // orientable, and without a rim
     double volume; // if closed: positive when most of its triangles face outward
     Bounds bounds;
-} Patch;
+} Sheet;
 
 typedef struct {
-    Index patch_count;
-    Patch *patches;
-    // For each triangle: its patch, and whether it is wound against most of that patch. None is
-    // in a patch that is not orientable.
-    Index *patch;
+    Index sheet_count;
+    Sheet *sheets;
+    // For each triangle: its sheet, and whether it is wound against most of that sheet. None is
+    // in a sheet that is not orientable.
+    Index *sheet;
     bool *dissents;
 } Winding;
 
 // `edges` are those of the mesh's triangles.
 Winding mesh_winding(Scope *scope, const Mesh *mesh, const Simplices *edges);
 
-// Whether the patch is closed and most of its triangles face inward.
-bool patch_is_inside_out(const Patch *patch);
+// Whether the sheet is closed and most of its triangles face inward.
+bool sheet_is_inside_out(const Sheet *sheet);
 
-// What the surface encloses, or NaN unless every patch is closed. A patch is a cavity if it lies
+// What the surface encloses, or NaN unless every sheet is closed. A sheet is a cavity if it lies
 // within the bounds of a larger one, and one of the two is inside out.
 double enclosed_volume(Scope *scope, const Winding *winding);

@@ -1,33 +1,6 @@
 #include "model/body.h"
 
-#include "parallel/partition.h"
-
-typedef struct {
-    Scope *scope;
-    const Scene *scene;
-    int ranks;
-    Mesh *meshes;
-    int *owner;
-} WholeMeshes;
-
-static void read_and_partition(void *argument) {
-    WholeMeshes *whole = argument;
-    const Scene *scene = whole->scene;
-    whole->meshes = NEW(whole->scope, Mesh, scene->body_count);
-    double cells = 0, vertices = 0;
-    for (int b = 0; b < scene->body_count; b++) {
-        const SceneBody *body = &scene->bodies[b];
-        const int dimension = body->type == BODY_SOLID ? TETS : TRIANGLES;
-        whole->meshes[b] = mesh_for_body(whole->scope, &body->mesh, dimension, body->name);
-        cells += whole->meshes[b].cells[dimension].count;
-        vertices += whole->meshes[b].vertex_count;
-        if (fmax(cells, vertices) > LIMIT_CELLS)
-            fail_input(whole->scope, body->mesh.place,
-                       "with body '%s' the scene passes the limit of %d cells or vertices",
-                       body->name, LIMIT_CELLS);
-    }
-    whole->owner = partition_meshes(whole->scope, whole->meshes, scene->body_count, whole->ranks);
-}
+#include "parallel/sharing.h"
 
 static void assign_region(Scope *scope, const Team *team, Body *body, int entry) {
     const Piece *piece = &body->piece;
@@ -118,18 +91,16 @@ static void measure_matter(const Team *team, Body *body) {
 Body *bodies_create(Scope *scope, const Team *team, const Scene *scene) {
     const int count = scene->body_count;
     Body *bodies = NEW(scope, Body, count);
-    WholeMeshes whole = {scope_open(scope), scene, team->size};
-    team_delegate(team, scope, read_and_partition, &whole);
-    GlobalId vertices = 0;
+    MeshRequest *requests = NEW(scope, MeshRequest, count);
     for (int b = 0; b < count; b++) {
-        const bool whole_is_here = team->rank == 0;
-        const Piece piece = piece_distribute(scope, team, whole_is_here ? &whole.meshes[b] : NULL,
-                                             whole_is_here ? whole.owner + vertices : NULL);
-        bodies[b] = (Body){&scene->bodies[b], piece, vertices};
-        vertices += bodies[b].piece.vertex_total;
+        const SceneBody *body = &scene->bodies[b];
+        requests[b] =
+            (MeshRequest){&body->mesh, body->type == BODY_SOLID ? TETS : TRIANGLES, body->name};
     }
-    scope_close(whole.scope);
-    for (int b = 0; b < count; b++) {
+    const Piece *pieces = share_meshes(scope, team, requests, count);
+    GlobalId vertices = 0;
+    for (int b = 0; b < count; vertices += pieces[b++].vertex_total) {
+        bodies[b] = (Body){&scene->bodies[b], pieces[b], vertices};
         assign_materials(scope, team, &bodies[b]);
         measure_shape(team, &bodies[b]);
         measure_matter(team, &bodies[b]);

@@ -24,14 +24,18 @@ static void list_couplings(const Cliques *cliques, Index owned, Buckets *couplin
     }
 }
 
+static void require_room(Scope *scope, double entries, double limit) {
+    if (entries > limit)
+        fail_system(scope, "one rank's share of the matrix has too many blocks; use more ranks");
+}
+
 // The rising columns of each row.
 static Buckets find_pattern(Scope *scope, const Layout *layout, const Cliques *cliques, int lists) {
     const Index owned = layout->owned;
     double listed = 0;
     for (int list = 0; list < lists; list++)
         listed += (double)cliques[list].size * cliques[list].size * cliques[list].count;
-    if (listed > INT32_MAX)
-        fail_system(scope, "one rank's share of the matrix has too many blocks; use more ranks");
+    require_room(scope, listed, INT32_MAX);
     Buckets pattern = {NEW(scope, Index, owned + 2)};
     for (int list = 0; list < lists; list++)
         list_couplings(&cliques[list], owned, &pattern);
@@ -55,6 +59,7 @@ static Buckets find_pattern(Scope *scope, const Layout *layout, const Cliques *c
               sizeof(Index), compare_indices);
     }
     pattern.first[owned] = kept;
+    require_room(scope, 9.0 * kept, (double)PETSC_MAX_INT);
     return pattern;
 }
 
@@ -104,6 +109,12 @@ static void create_mat(BlockMatrix *matrix, Scope *scratch, const Team *team, Bu
 
 BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
                            const Cliques *cliques, int clique_lists) {
+    if (layout->total > PETSC_MAX_INT / 3)
+        fail_input(
+            scope, (Place){0},
+            "the scene has %lld unknowns, past the limit of %lld that this PETSc can number; "
+            "take explicit steps, or use a PETSc configured --with-64-bit-indices",
+            3 * (long long)layout->total, (long long)PETSC_MAX_INT);
     BlockMatrix *matrix = NEW(scope, BlockMatrix, 1);
     *matrix = (BlockMatrix){scope, layout, team->threads};
     Scope *scratch = scope_open(scope);

@@ -14,7 +14,7 @@ typedef struct {
     Index owned, count;
     Index *first_of_piece;  // piece p owns the nodes from first_of_piece[p] up to the next piece's
     Index **node_of_vertex; // for each piece
-    PetscInt *row;          // of each node, in blocks
+    PetscInt *row;          // of each node, in blocks; for the matrix, which checks that they fit
     GlobalId total;
     PetscSF halo;
     MPI_Datatype vector;

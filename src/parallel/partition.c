@@ -36,48 +36,61 @@ int *partition_graph(Scope *scope, Index count, VertexGraph graph, const int *we
     return part;
 }
 
-// A triangle brings an edge and a half and as many hinges, and costs about three tets.
-static void weigh_vertices(const Mesh *mesh, int *weights) {
-    const int dimension = mesh_dimension(mesh), cost = dimension == TETS ? 1 : 4;
-    const Cells *cells = &mesh->cells[dimension];
-    for (Index k = 0; k < (dimension + 1) * cells->count; k++)
-        weights[cells->corners[k]] += cost;
+// Each vertex has its share of the work of its cells. Where that of refined ones would overflow
+// METIS's sums, all are scaled down.
+static int *weigh_vertices(Scope *scope, const CoarseMesh *meshes, int mesh_count, Index count) {
+    double total = 0;
+    for (const CoarseMesh *coarse = meshes; coarse < meshes + mesh_count; coarse++) {
+        const int dimension = mesh_dimension(&coarse->mesh);
+        total += coarse->mesh.cells[dimension].count * cell_work(dimension, coarse->levels);
+    }
+    const double unit = fmax(0.25, total / (INT32_MAX / 8));
+    int *weights = NEW(scope, int, count), *weight = weights;
+    for (const CoarseMesh *coarse = meshes; coarse < meshes + mesh_count; coarse++) {
+        const int dimension = mesh_dimension(&coarse->mesh);
+        const Cells *cells = &coarse->mesh.cells[dimension];
+        const double per_corner = cell_work(dimension, coarse->levels) / (dimension + 1) / unit;
+        for (Index k = 0; k < (dimension + 1) * cells->count; k++)
+            weight[cells->corners[k]]++;
+        for (Index v = 0; v < coarse->mesh.vertex_count; v++, weight++)
+            *weight = (int)ceil(*weight * per_corner);
+    }
+    return weights;
 }
 
 // The graphs of the meshes, side by side as one of `count` vertices.
-static VertexGraph join_graphs(Scope *scope, const Mesh *meshes, int mesh_count, Index count) {
+static VertexGraph join_graphs(Scope *scope, const CoarseMesh *meshes, int mesh_count,
+                               Index count) {
     VertexGraph *graphs = NEW(scope, VertexGraph, mesh_count);
     Index links = 0;
     for (int m = 0; m < mesh_count; m++) {
-        graphs[m] = mesh_vertex_graph(scope, &meshes[m]);
-        links += graphs[m].first[meshes[m].vertex_count];
+        graphs[m] = mesh_vertex_graph(scope, &meshes[m].mesh);
+        links += graphs[m].first[meshes[m].mesh.vertex_count];
     }
     const VertexGraph joined = {NEW(scope, Index, count + 1), NEW(scope, Index, links)};
     Index offset = 0;
-    for (int m = 0; m < mesh_count; offset += meshes[m++].vertex_count) {
+    for (int m = 0; m < mesh_count; offset += meshes[m++].mesh.vertex_count) {
         const Index start = joined.first[offset];
-        for (Index v = 1; v <= meshes[m].vertex_count; v++)
+        for (Index v = 1; v <= meshes[m].mesh.vertex_count; v++)
             joined.first[offset + v] = start + graphs[m].first[v];
-        for (Index k = 0; k < graphs[m].first[meshes[m].vertex_count]; k++)
+        for (Index k = 0; k < graphs[m].first[meshes[m].mesh.vertex_count]; k++)
             joined.neighbours[start + k] = offset + graphs[m].neighbours[k];
     }
     return joined;
 }
 
-int *partition_meshes(Scope *scope, const Mesh *meshes, int mesh_count, int ranks) {
+int *partition_meshes(Scope *scope, const CoarseMesh *meshes, int mesh_count, int ranks) {
     Index count = 0;
     for (int m = 0; m < mesh_count; m++)
-        count += meshes[m].vertex_count;
-    if (ranks == 1)
+        count += meshes[m].mesh.vertex_count;
+    if (ranks <= 1)
         return NEW(scope, int, count);
 
     Scope *scratch = scope_open(scope);
-    int *weights = NEW(scratch, int, count);
-    Index offset = 0;
-    for (int m = 0; m < mesh_count; offset += meshes[m++].vertex_count)
-        weigh_vertices(&meshes[m], weights + offset);
-    int *part = partition_graph(scope, count, join_graphs(scratch, meshes, mesh_count, count),
-                                weights, ranks);
+    const VertexGraph graph = join_graphs(scratch, meshes, mesh_count, count);
+    const int *weights = weigh_vertices(scratch, meshes, mesh_count, count);
+    int *part = partition_graph(scope, count, graph, weights, ranks);
+    balance_partition(scratch, meshes, mesh_count, graph, ranks, part);
     scope_close(scratch);
     return part;
 }

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Rank 0's plan for cutting a mesh up.
+// A plan for cutting smaller pieces from a piece.
 typedef struct {
+    const Piece *from;
     const Mesh *mesh;
-    const int *owner;
-    int ranks, dimension;
-    Index component_total, *component;
-    Buckets cells[DIMENSIONS];     // by rank
+    const int *taker; // the smaller piece that each vertex is owned in, or -1
+    int takers, dimension;
+    Buckets cells[DIMENSIONS];     // by taker
     Buckets groups_of[DIMENSIONS]; // by cell
     Index *local_vertex;           // of the piece being cut, else -1
 } Cutter;
@@ -29,25 +29,26 @@ static Buckets triangle_neighbours(Scope *scope, const Mesh *mesh) {
     return sort_into_buckets(scope, pairs.items, pairs.count, mesh->cells[TRIANGLES].count);
 }
 
-static Buckets cells_by_rank(Scope *scope, const Cutter *cutter, int dimension) {
+static Buckets cells_by_taker(Scope *scope, const Cutter *cutter, int dimension) {
     Scope *scratch = scope_open(scope);
     const Cells *cells = &cutter->mesh->cells[dimension];
     const Buckets beside = dimension == TRIANGLES && cutter->dimension == TRIANGLES
                                ? triangle_neighbours(scratch, cutter->mesh)
                                : sort_into_buckets(scratch, NULL, 0, cells->count);
-    Index *cells_seen = NEW(scratch, Index, cutter->ranks);
+    Index *cells_seen = NEW(scratch, Index, cutter->takers);
     Pairs pairs = {0};
     for (Index cell = 0; cell < cells->count; cell++)
         for (Index k = beside.first[cell] - 1; k < beside.first[cell + 1]; k++) {
             const Index reached = k < beside.first[cell] ? cell : beside.values[k];
             for (int corner = 0; corner <= dimension; corner++) {
-                const int rank = cutter->owner[cells->corners[(dimension + 1) * reached + corner]];
-                if (cells_seen[rank] <= cell)
-                    *APPEND(scratch, pairs) = (Pair){rank, cell};
-                cells_seen[rank] = cell + 1;
+                const int taker = cutter->taker[cells->corners[(dimension + 1) * reached + corner]];
+                if (taker < 0 || cells_seen[taker] > cell)
+                    continue;
+                *APPEND(scratch, pairs) = (Pair){taker, cell};
+                cells_seen[taker] = cell + 1;
             }
         }
-    const Buckets buckets = sort_into_buckets(scope, pairs.items, pairs.count, cutter->ranks);
+    const Buckets buckets = sort_into_buckets(scope, pairs.items, pairs.count, cutter->takers);
     scope_close(scratch);
     return buckets;
 }
@@ -60,12 +61,11 @@ static Buckets groups_by_cell(Scope *scope, const Mesh *mesh, int dimension) {
     return sort_into_buckets(scope, pairs.items, pairs.count, mesh->cells[dimension].count);
 }
 
-static Cutter plan_cuts(Scope *scope, const Mesh *mesh, const int *owner, int ranks) {
-    Cutter cutter = {mesh, owner, ranks, mesh_dimension(mesh)};
-    cutter.component = NEW(scope, Index, mesh->vertex_count);
-    cutter.component_total = mesh_components(scope, mesh, cutter.component);
+static Cutter plan_cuts(Scope *scope, const Piece *from, const int *taker, int takers) {
+    const Mesh *mesh = &from->mesh;
+    Cutter cutter = {from, mesh, taker, takers, from->dimension};
     for (int d = 0; d <= cutter.dimension; d++) {
-        cutter.cells[d] = cells_by_rank(scope, &cutter, d);
+        cutter.cells[d] = cells_by_taker(scope, &cutter, d);
         cutter.groups_of[d] = groups_by_cell(scope, mesh, d);
     }
     cutter.local_vertex = NEW(scope, Index, mesh->vertex_count);
@@ -73,90 +73,106 @@ static Cutter plan_cuts(Scope *scope, const Mesh *mesh, const int *owner, int ra
     return cutter;
 }
 
-static void cut_vertices(Scope *scope, const Cutter *cutter, int rank, Piece *piece) {
-    Scope *scratch = scope_open(scope);
+void piece_allocate_labels(Scope *scope, Piece *piece) {
+    piece->vertex_id = NEW(scope, GlobalId, piece->mesh.vertex_count);
+    piece->owner = NEW(scope, int, piece->mesh.vertex_count);
+    piece->component = NEW(scope, Index, piece->mesh.vertex_count);
+    piece->cell_id = NEW(scope, GlobalId, piece_cell_count(piece));
+}
+
+// The corners of a taker's cells, rising.
+static const Index *used_vertices(Scope *scope, const Cutter *cutter, int taker, Index *count) {
     LIST(Index) used = {0};
     for (int d = 0; d <= cutter->dimension; d++)
-        for (Index k = cutter->cells[d].first[rank]; k < cutter->cells[d].first[rank + 1]; k++)
+        for (Index k = cutter->cells[d].first[taker]; k < cutter->cells[d].first[taker + 1]; k++)
             for (int corner = 0; corner <= d; corner++) {
-                const Index v =
-                    cutter->mesh->cells[d].corners[(d + 1) * cutter->cells[d].values[k] + corner];
+                const Index v = cell_corners(cutter->mesh, d, cutter->cells[d].values[k])[corner];
                 if (cutter->local_vertex[v] < 0)
-                    *APPEND(scratch, used) = v;
+                    *APPEND(scope, used) = v;
                 cutter->local_vertex[v] = 0;
             }
     if (used.count > 0)
         qsort(used.items, (size_t)used.count, sizeof(Index), compare_indices);
-
-    piece->mesh.vertex_count = used.count;
-    piece->mesh.points = NEW(scope, Vec3, used.count);
-    piece->mesh.input_id = NEW(scope, GlobalId, used.count);
-    piece->vertex_id = NEW(scope, GlobalId, used.count);
-    piece->owner = NEW(scope, int, used.count);
-    piece->component = NEW(scope, Index, used.count);
-    for (Index i = 0; i < used.count; i++) {
-        const Index v = used.items[i];
-        cutter->local_vertex[v] = i;
-        piece->mesh.points[i] = cutter->mesh->points[v];
-        piece->mesh.input_id[i] = cutter->mesh->input_id[v];
-        piece->vertex_id[i] = v;
-        piece->owner[i] = cutter->owner[v];
-        piece->component[i] = cutter->component[v];
-    }
-    scope_close(scratch);
+    *count = used.count;
+    return used.items;
 }
 
-static void cut_cells(Scope *scope, const Cutter *cutter, int rank, int d, Piece *piece) {
-    const Index *chosen = cutter->cells[d].values + cutter->cells[d].first[rank];
-    const Index count = cutter->cells[d].first[rank + 1] - cutter->cells[d].first[rank];
+static void cut_vertices(Scope *scope, const Cutter *cutter, const Index *used, Piece *piece) {
+    const Piece *from = cutter->from;
+    piece->mesh.points = NEW(scope, Vec3, piece->mesh.vertex_count);
+    piece->mesh.input_id = NEW(scope, GlobalId, piece->mesh.vertex_count);
+    for (Index i = 0; i < piece->mesh.vertex_count; i++) {
+        const Index v = used[i];
+        cutter->local_vertex[v] = i;
+        piece->mesh.points[i] = from->mesh.points[v];
+        piece->mesh.input_id[i] = from->mesh.input_id[v];
+        piece->vertex_id[i] = from->vertex_id[v];
+        piece->owner[i] = from->owner[v];
+        piece->component[i] = from->component[v];
+    }
+}
+
+static void cut_cells(Scope *scope, const Cutter *cutter, int taker, int d, Piece *piece) {
+    const Index *chosen = cutter->cells[d].values + cutter->cells[d].first[taker];
     const Cells *whole = &cutter->mesh->cells[d];
-    const Cells cells = {count, .corners = NEW(scope, Index, (d + 1) * count),
-                         .input_id = NEW(scope, GlobalId, count)};
+    Cells *cells = &piece->mesh.cells[d];
+    cells->corners = NEW(scope, Index, (d + 1) * cells->count);
+    cells->input_id = NEW(scope, GlobalId, cells->count);
+    Scope *scratch = scope_open(scope);
     Pairs members = {0};
-    for (Index c = 0; c < count; c++) {
+    for (Index c = 0; c < cells->count; c++) {
         for (int corner = 0; corner <= d; corner++)
-            cells.corners[(d + 1) * c + corner] =
+            cells->corners[(d + 1) * c + corner] =
                 cutter->local_vertex[whole->corners[(d + 1) * chosen[c] + corner]];
-        cells.input_id[c] = whole->input_id[chosen[c]];
+        cells->input_id[c] = whole->input_id[chosen[c]];
         const Buckets *groups = &cutter->groups_of[d];
         for (Index k = groups->first[chosen[c]]; k < groups->first[chosen[c] + 1]; k++)
-            *APPEND(scope, members) = (Pair){groups->values[k], c};
+            *APPEND(scratch, members) = (Pair){groups->values[k], c};
     }
-    piece->mesh.cells[d] = cells;
-
     const int group_count = piece->mesh.group_count;
     const Buckets by_group = sort_into_buckets(scope, members.items, members.count, group_count);
+    scope_close(scratch);
     for (int g = 0; g < group_count; g++) {
         piece->mesh.groups[g].count[d] = by_group.first[g + 1] - by_group.first[g];
         piece->mesh.groups[g].cells[d] = by_group.values + by_group.first[g];
     }
     if (d < cutter->dimension)
         return;
-    piece->cell_id = NEW(scope, GlobalId, count);
-    piece->mesh.uv = d == TRIANGLES && cutter->mesh->uv ? NEW(scope, TriangleUv, count) : NULL;
-    for (Index c = 0; c < count; c++) {
-        piece->cell_id[c] = chosen[c];
+    if (d == TRIANGLES && cutter->mesh->uv)
+        piece->mesh.uv = NEW(scope, TriangleUv, cells->count);
+    for (Index c = 0; c < cells->count; c++) {
+        piece->cell_id[c] = cutter->from->cell_id[chosen[c]];
         if (piece->mesh.uv)
             piece->mesh.uv[c] = cutter->mesh->uv[chosen[c]];
     }
 }
 
-static Piece cut_piece(Scope *scope, const Cutter *cutter, int rank) {
-    const Mesh *whole = cutter->mesh;
-    Piece piece = {.dimension = cutter->dimension,
-                   .vertex_total = whole->vertex_count,
-                   .cell_total = whole->cells[cutter->dimension].count,
-                   .component_total = cutter->component_total};
-    piece.mesh.source = scope_format(scope, "%s", whole->source);
-    piece.mesh.group_count = whole->group_count;
-    piece.mesh.groups = NEW(scope, Group, whole->group_count);
-    for (int g = 0; g < whole->group_count; g++)
-        piece.mesh.groups[g].name = scope_format(scope, "%s", whole->groups[g].name);
-    cut_vertices(scope, cutter, rank, &piece);
+static Piece cut_piece(Scope *scope, const Cutter *cutter, int taker) {
+    Scope *scratch = scope_open(scope);
+    Piece piece = *cutter->from;
+    piece.mesh = mesh_with_names(scope, cutter->mesh);
+    const Index *used = used_vertices(scratch, cutter, taker, &piece.mesh.vertex_count);
     for (int d = 0; d <= cutter->dimension; d++)
-        cut_cells(scope, cutter, rank, d, &piece);
+        piece.mesh.cells[d].count =
+            cutter->cells[d].first[taker + 1] - cutter->cells[d].first[taker];
+    piece_allocate_labels(scope, &piece);
+    cut_vertices(scope, cutter, used, &piece);
+    for (int d = 0; d <= cutter->dimension; d++)
+        cut_cells(scope, cutter, taker, d, &piece);
     for (Index i = 0; i < piece.mesh.vertex_count; i++)
-        cutter->local_vertex[piece.vertex_id[i]] = -1;
+        cutter->local_vertex[used[i]] = -1;
+    scope_close(scratch);
+    return piece;
+}
+
+Piece piece_trim(Scope *scope, const Piece *ample, int rank) {
+    Scope *planning = scope_open(scope);
+    int *taker = NEW(planning, int, ample->mesh.vertex_count);
+    for (Index v = 0; v < ample->mesh.vertex_count; v++)
+        taker[v] = ample->owner[v] == rank ? 0 : -1;
+    const Cutter cutter = plan_cuts(planning, ample, taker, 1);
+    const Piece piece = cut_piece(scope, &cutter, 0);
+    scope_close(planning);
     return piece;
 }
 
@@ -216,12 +232,27 @@ static Piece carry_piece(const Channel *channel, const Piece *sent) {
     return piece;
 }
 
+static Piece whole_piece(Scope *scope, const Mesh *mesh, const int *owner) {
+    const int dimension = mesh_dimension(mesh);
+    Piece piece = {*mesh, dimension, mesh->vertex_count, mesh->cells[dimension].count};
+    piece_allocate_labels(scope, &piece);
+    piece.component_total = mesh_components(scope, mesh, piece.component);
+    for (Index v = 0; v < mesh->vertex_count; v++) {
+        piece.vertex_id[v] = v;
+        piece.owner[v] = owner[v];
+    }
+    for (Index cell = 0; cell < piece_cell_count(&piece); cell++)
+        piece.cell_id[cell] = cell;
+    return piece;
+}
+
 Piece piece_distribute(Scope *scope, const Team *team, const Mesh *whole, const int *owner) {
     if (team->rank > 0)
         return carry_piece(&(Channel){scope, team, team->rank}, NULL);
 
     Scope *planning = scope_open(scope);
-    const Cutter cutter = plan_cuts(planning, whole, owner, team->size);
+    const Piece all = whole_piece(planning, whole, owner);
+    const Cutter cutter = plan_cuts(planning, &all, owner, team->size);
     for (int rank = 1; rank < team->size; rank++) {
         Scope *sending = scope_open(planning);
         const Piece piece = cut_piece(sending, &cutter, rank);

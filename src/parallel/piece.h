@@ -20,6 +20,12 @@ typedef struct {
 // Collective. Rank 0 gives the whole mesh and the owner of each vertex; the others give NULL.
 Piece piece_distribute(Scope *scope, const Team *team, const Mesh *whole, const int *owner);
 
+// Gives a piece that has its mesh and dimension room for its ids, owners and components.
+void piece_allocate_labels(Scope *scope, Piece *piece);
+
+// Of a piece that has more than the rank needs, a copy that has no more.
+Piece piece_trim(Scope *scope, const Piece *ample, int rank);
+
 static inline Index piece_cell_count(const Piece *piece) {
     return piece->mesh.cells[piece->dimension].count;
 }

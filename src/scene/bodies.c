@@ -53,6 +53,9 @@ static MeshSource read_shape(Scope *scope, const char *scene_path, Node *mesh) {
 static MeshSource read_mesh(Scope *scope, const char *scene_path, const Node *body) {
     MeshSource source = read_shape(scope, scene_path, node_find(body, "mesh"));
     source.order = (int)number_at(body, "order");
+    const Node *refine = node_find(body, "refine");
+    source.refine = (int)number_at(body, "refine");
+    source.refine_place = refine ? refine->place : source.place;
     source.transform = read_transform(node_find(body, "transform"));
     const Node *list = node_find(body, "copies");
     source.copy_count = node_count(list);

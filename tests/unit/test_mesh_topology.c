@@ -5,7 +5,8 @@
 #include "mesh/topology.h"
 
 static Mesh box(Scope *scope, int nx, int ny, int nz) {
-    return mesh_box(scope, vec3(1, 2, 3), vec3(2, 4, 6), (int[]){nx, ny, nz}, (Place){0});
+    return lattice_mesh(scope, &(Lattice){TETS, vec3(1, 2, 3), vec3(2, 4, 6), {nx, ny, nz}},
+                        (Place){0});
 }
 
 static int shared_corners(const Index *a, int a_count, const Index *b, int b_count) {
@@ -30,7 +31,8 @@ static void box_is_numbered_and_cut_as_documented(Scope *scope) {
 }
 
 static void grid_faces_up(Scope *scope) {
-    const Mesh mesh = mesh_grid(scope, vec3(0.1, 0, 0), vec3(0.7, 1, 0), (int[]){3, 2}, (Place){0});
+    const Mesh mesh = lattice_mesh(
+        scope, &(Lattice){TRIANGLES, vec3(0.1, 0, 0), vec3(0.7, 1, 0), {3, 2}}, (Place){0});
     CHECK(mesh.vertex_count == 12 && mesh.cells[TRIANGLES].count == 12);
     CHECK_INDICES(mesh.cells[TRIANGLES].corners, 0, 1, 5, 0, 5, 4, 1, 2, 6);
     CHECK(mesh.points[3].x == 0.7 && mesh.points[4].y == 0.5 && mesh.points[11].z == 0);

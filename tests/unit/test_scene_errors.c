@@ -143,7 +143,6 @@ static const char *const unsupported[] = {
     "bodies.beam.type=rod",
     "bodies.beam.type=rigid",
     "bodies.beam.order=2",
-    "bodies.beam.refine=1",
     "bodies.beam.friction=0.3",
     "bodies.beam.strain_limit=0.1",
     "bodies.beam.reduce={modes: 5}",

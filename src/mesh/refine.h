@@ -1,0 +1,28 @@
+// Uniform refinement: a new vertex in the middle of each edge, so that a tet becomes eight, a
+// triangle four and a segment two.
+#pragma once
+
+#include "base/buckets.h"
+#include "mesh/mesh.h"
+
+// The input id of a vertex that refinement made.
+enum { NEW_VERTEX = -1 };
+
+static inline int child_count(int dimension) {
+    return 1 << dimension;
+}
+
+// To be called once, before the first refinement. Renumbers each tet's corners so that it will be
+// split along the shortest of its three inner diagonals; its descendants follow suit.
+void mesh_choose_diagonals(Mesh *mesh);
+
+// The edges of the highest cells, sorted: bucket v holds the neighbours above v, rising.
+Buckets mesh_edges(Scope *scope, const Mesh *mesh);
+
+// The old vertices come first, and then the middle of each edge in turn. Children take their
+// parent's place in the order of cells, its groups, its input id and their part of its uv.
+// A lower cell that is no side of a highest one has no middles to use, and stays whole.
+Mesh mesh_refine(Scope *scope, const Mesh *mesh, Buckets edges);
+
+// Warns of each group that has such cells.
+void mesh_warn_of_loose_cells(Scope *scope, const Mesh *mesh, const char *body_name);
