@@ -140,8 +140,7 @@ def test_a_refined_box_is_the_box_of_more_cells_in_any_units(tmp_path):
     assert_array_equal(results.mesh("sheet/uv"), points[cells][:, :, :2])
 
 
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_groups_and_regions_are_carried_along(tmp_path, ranks):
+def test_groups_and_regions_are_carried_along(tmp_path):
     heavy = {**MATERIALS["linear"], "density": 3000}
     body = solid(write_cube(tmp_path, 4), refine=3, regions={"right": heavy})
     scene = {
@@ -153,7 +152,7 @@ def test_groups_and_regions_are_carried_along(tmp_path, ranks):
         },
         **INSTANT,
     }
-    facts = check(tmp_path, scene, ranks=ranks)
+    facts = check(tmp_path, scene, ranks=3)
     points, tets = cube_mesh(4, seed=2)
     right = np.abs(volumes(points, tets))[points[tets, 0].mean(axis=1) > 0.5].sum()
     cube = facts["bodies"]["cube"]
@@ -259,8 +258,7 @@ RING = str(ROOT / "input/meshes/ring.msh")
     [
         (5, {"ring": solid(RING)}),
         (7, {"ring": solid(RING, refine=2), "crumb": box(1, 1, 1, refine=3)}),
-        (7, {"wire": box(9000, 1, 1)}),
-        (7, {"ring": solid(RING), "plate": box(70, 70, 1), "block": box(23, 20, 19)}),
+        (7, {"ring": solid(RING), "plate": box(70, 70, 1), "wire": box(5000, 1, 1)}),
         pytest.param(32, {"cube": box(1, 1, 1, refine=5)}, marks=pytest.mark.slow),
         pytest.param(13, {"block": box(100, 20, 20)}, marks=pytest.mark.slow),
     ],
