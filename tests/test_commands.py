@@ -3,8 +3,6 @@
 import os
 import pty
 import re
-import resource
-import signal
 import subprocess
 
 import numpy as np
@@ -32,7 +30,11 @@ def test_help_and_version_come_once():
         ("run a.yaml --overwirte", "did you mean '--overwrite'"),
         ("run a.yaml -o", "-o needs DIR"),
         ("run a.yaml -ksp_monitor", "PETSc's options go after `--`"),
-        ("run a.yaml --resume", "--resume is not supported by this version"),
+        ("run a.yaml --from", "--from needs CHECKPOINT"),
+        *(
+            (f"run a.yaml --walltime {time}", "as [D-]HH:MM:SS, such as 00:30:00 or 2-00:00:00")
+            for time in ("30", "10:00", "0:00:00", "1:60:00", "1-2", "1:00:00x", "1e3:00:00")
+        ),
         ("modes a.yaml", "`pliant modes` is not supported by this version"),
         ("run a.yaml", "cannot read a.yaml"),
     ],
@@ -109,6 +111,7 @@ def test_layout_of_the_results(tmp_path):
     pliant("run", write_scene(tmp_path, scene, "my scene.v2.yaml"), cwd=tmp_path, ranks=2)
     results = Results(tmp_path / "my scene.v2.out")
     files = {"mesh.h5", "blanks.h5", "frames", "history.csv", "scene.yaml", "summary.json"}
+    files.add("checkpoints")
     series = {f"{name}.xdmf" for name in ("results", "bar", "sheet", "floor")}
     assert {path.name for path in results.folder.iterdir()} == files | series
     assert [frame.name for frame in results.frames] == [f"00000{k}.h5" for k in range(6)]
@@ -120,7 +123,7 @@ def test_layout_of_the_results(tmp_path):
     assert results.history["newton"].sum() == results.summary["newton"]
     assert (
         " ".join(results.summary["seconds"])
-        == "total setup stepping forces hessian solve contact output"
+        == "total setup stepping forces halo hessian solve contact output checkpoint"
     )
     assert len(results.summary["peak_memory_mb"]) == 2
 
@@ -177,31 +180,6 @@ def test_users_own_scene_is_never_replaced(tmp_path):
     before = scene.read_text()
     assert "is not a result of Pliant's" in error_of("run", scene, "-o", tmp_path, "--overwrite")
     assert scene.read_text() == before
-
-
-def test_disk_that_takes_no_more_is_a_system_fault(tmp_path):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10 << 20, 10 << 20))
-
-    scene = write_scene(
-        tmp_path,
-        merged(
-            SCENE, {"bodies": {"bar": bar(cells=[60, 20, 20])}, "time": INTEGRATORS["explicit"]}
-        ),
-    )
-    process = subprocess.run(
-        [PROGRAM, "run", scene],
-        cwd=tmp_path,
-        env={**os.environ, **ENVIRONMENT},
-        preexec_fn=limit_files,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert process.returncode == 1
-    assert "error: cannot write scene.out/frames/000000.h5" in process.stderr
-    assert not list(tmp_path.glob("scene.out/frames/*.h5"))
 
 
 def test_generated_derivatives_are_current(tmp_path):

@@ -94,7 +94,7 @@ void remove_numbered(Scope *scope, const char *folder, int64_t first) {
     const Numbers numbers = list_numbered(scratch, folder);
     for (Index n = numbers.count - 1; n >= 0 && numbers.items[n] >= first; n--)
         remove_file(scratch, numbered_file(scratch, folder, numbers.items[n]));
-    const Names drafts = list_folder(scratch, folder, NUMBERED DRAFT_SUFFIX);
+    const Names drafts = list_folder(scratch, folder, NUMBERED DRAFT_SUFFIX "*"); // MPI adds some
     for (Index n = 0; n < drafts.count; n++)
         remove_file(scratch, path_in(scratch, folder, drafts.items[n]));
     scope_close(scratch);

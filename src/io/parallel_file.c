@@ -1,3 +1,6 @@
+// Rank 0 alone lays a file out, and then all ranks open it with parallel HDF5 and fill in their
+// rows. HDF5 1.10 can create a file on many ranks too, but leaves them waiting for each other if
+// the disk fills while it writes the file's structure.
 #include "io/parallel_file.h"
 
 #include "io/stored_file.h"
@@ -9,15 +12,19 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+typedef struct {
+    Dataset dataset;
+    const void *rows; // NULL once they are written
+} Content;
+
 struct ParallelFile {
     Scope *scope;
     const Team *team;
     const char *path, *draft;
-    bool shared;  // by MPI-IO; if not, the other ranks send their rows to rank 0
-    bool is_open; // on this rank
-    hid_t id, new_groups, new_dataset, transfer;
+    bool shared; // if not, the other ranks send their rows to rank 0
     bool has_checksums;
-    LIST(Dataset) written;
+    hid_t id, new_groups, new_dataset;
+    LIST(Content) contents;
     StoredFile *reopened;
 };
 
@@ -52,13 +59,6 @@ static hid_t access_settings(const ParallelFile *file) {
     checked(file, H5Pset_file_locking(settings, false, true));
     // From this format on, HDF5 keeps checksums of the file's own structure.
     checked(file, H5Pset_libver_bounds(settings, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    if (file->shared) {
-        MPI_Info hints;
-        MPI_Info_create(&hints);
-        MPI_Info_set(hints, "romio_ds_write", "disable"); // data sieving takes locks
-        checked(file, H5Pset_fapl_mpio(settings, file->team->comm, hints));
-        MPI_Info_free(&hints);
-    }
     return settings;
 }
 
@@ -69,26 +69,31 @@ static hid_t timeless_settings(const ParallelFile *file, hid_t kind) {
     return settings;
 }
 
-ParallelFile *file_create(Scope *scope, const Team *team, const char *path) {
-    scope = scope_open(scope);
-    ParallelFile *file = NEW(scope, ParallelFile, 1);
-    *file = (ParallelFile){scope, team, path, draft_name(scope, path)};
-    file->shared = suits_mpi_io(file);
-    file->is_open = file->shared || team->rank == 0;
-    if (!file->is_open)
-        return file;
-
-    H5Eset_auto(H5E_DEFAULT, NULL, NULL);
+static void begin_layout(ParallelFile *file) {
     const hid_t creation = timeless_settings(file, H5P_FILE_CREATE), access = access_settings(file);
     file->id = checked(file, H5Fcreate(file->draft, H5F_ACC_TRUNC, creation, access));
     checked(file, H5Pclose(creation));
     checked(file, H5Pclose(access));
     file->new_groups = timeless_settings(file, H5P_GROUP_CREATE);
     file->new_dataset = timeless_settings(file, H5P_DATASET_CREATE);
+    checked(file, H5Pset_alloc_time(file->new_dataset, H5D_ALLOC_TIME_EARLY));
     checked(file, H5Pset_fill_time(file->new_dataset, H5D_FILL_TIME_NEVER));
-    file->transfer = checked(file, H5Pcreate(H5P_DATASET_XFER));
-    if (file->shared)
-        checked(file, H5Pset_dxpl_mpio(file->transfer, H5FD_MPIO_COLLECTIVE));
+}
+
+static void end_layout(const ParallelFile *file) {
+    checked(file, H5Pclose(file->new_groups));
+    checked(file, H5Pclose(file->new_dataset));
+    checked(file, H5Fclose(file->id));
+}
+
+ParallelFile *file_create(Scope *scope, const Team *team, const char *path) {
+    scope = scope_open(scope);
+    ParallelFile *file = NEW(scope, ParallelFile, 1);
+    *file = (ParallelFile){scope, team, path, draft_name(scope, path)};
+    file->shared = suits_mpi_io(file);
+    H5Eset_auto(H5E_DEFAULT, NULL, NULL);
+    if (team->rank == 0)
+        begin_layout(file);
     return file;
 }
 
@@ -98,27 +103,27 @@ ParallelFile *file_create_checked(Scope *scope, const Team *team, const char *pa
     return file;
 }
 
-static void write_attribute(const ParallelFile *file, hid_t object, const char *name, hid_t type,
-                            const void *value) {
-    if (!file->is_open)
+static void write_attribute(const ParallelFile *file, const char *object, const char *name,
+                            hid_t type, const void *value) {
+    if (file->team->rank > 0)
         return;
     const hid_t space = checked(file, H5Screate(H5S_SCALAR));
-    const hid_t attribute =
-        checked(file, H5Acreate(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    const hid_t attribute = checked(file, H5Acreate_by_name(file->id, object, name, type, space,
+                                                            H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     checked(file, H5Awrite(attribute, type, value));
     checked(file, H5Aclose(attribute));
     checked(file, H5Sclose(space));
 }
 
 void file_attribute(ParallelFile *file, const char *name, double value) {
-    write_attribute(file, file->id, name, H5T_NATIVE_DOUBLE, &value);
+    write_attribute(file, "/", name, H5T_NATIVE_DOUBLE, &value);
 }
 
 void file_integer_attribute(ParallelFile *file, const char *name, int64_t value) {
-    write_attribute(file, file->id, name, H5T_NATIVE_INT64, &value);
+    write_attribute(file, "/", name, H5T_NATIVE_INT64, &value);
 }
 
-static hid_t create_dataset(const ParallelFile *file, const Dataset *dataset) {
+static void create_dataset(const ParallelFile *file, const Dataset *dataset) {
     char *name = scope_format(file->scope, "%s", dataset->name);
     for (char *slash = name; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
@@ -127,35 +132,38 @@ static hid_t create_dataset(const ParallelFile *file, const Dataset *dataset) {
                                              H5P_DEFAULT)));
     }
     const hid_t whole = checked(file, rows_space(dataset->shape, dataset->total));
-    const hid_t created =
-        checked(file, H5Dcreate(file->id, name, native_type(dataset->shape.type), whole,
-                                H5P_DEFAULT, file->new_dataset, H5P_DEFAULT));
+    checked(file, H5Dclose(H5Dcreate(file->id, name, native_type(dataset->shape.type), whole,
+                                     H5P_DEFAULT, file->new_dataset, H5P_DEFAULT)));
     checked(file, H5Sclose(whole));
-    return created;
 }
 
-static void write_rows(const ParallelFile *file, hid_t created, const Dataset *dataset,
-                       const void *rows) {
-    const hid_t whole = checked(file, H5Dget_space(created));
+// One contiguous write, which needs no lock, and an independent one: when the disk fills in a
+// collective write, Open MPI 4 leaves the ranks waiting for each other.
+static void write_rows(const ParallelFile *file, const Dataset *dataset, const void *rows) {
+    const hid_t opened = checked(file, H5Dopen(file->id, dataset->name, H5P_DEFAULT));
+    const hid_t whole = checked(file, H5Dget_space(opened));
     const hid_t mine = checked(file, rows_space(dataset->shape, dataset->count));
     checked(file, select_rows(whole, dataset));
     checked(file,
-            H5Dwrite(created, native_type(dataset->shape.type), mine, whole, file->transfer, rows));
+            H5Dwrite(opened, native_type(dataset->shape.type), mine, whole, H5P_DEFAULT, rows));
     checked(file, H5Sclose(mine));
     checked(file, H5Sclose(whole));
+    checked(file, H5Dclose(opened));
 }
 
-// Rank 0 holds one other rank's rows at a time.
-static void relay_rows(const ParallelFile *file, hid_t created, Dataset dataset, const void *rows) {
+// Rank 0 writes its own rows, and then those of one other rank at a time.
+static void relay_rows(const ParallelFile *file, Dataset dataset, const void *rows) {
     const Team *team = file->team;
     const size_t size = row_size(dataset.shape);
     MPI_Datatype row;
     MPI_Type_contiguous((int)size, MPI_BYTE, &row);
     MPI_Type_commit(&row);
     int64_t range[2] = {dataset.first, dataset.count};
-    if (team->rank > 0) {
-        MPI_Send(range, 2, MPI_INT64_T, 0, 0, team->comm);
-        MPI_Ssend(rows, dataset.count, row, 0, 0, team->comm);
+    if (team->rank == 0) {
+        write_rows(file, &dataset, rows);
+    } else {
+        MPI_Ssend(range, 2, MPI_INT64_T, 0, 0, team->comm);
+        MPI_Send(rows, dataset.count, row, 0, 0, team->comm);
     }
     for (int rank = 1; team->rank == 0 && rank < team->size; rank++) {
         MPI_Recv(range, 2, MPI_INT64_T, rank, 0, team->comm, MPI_STATUS_IGNORE);
@@ -164,36 +172,58 @@ static void relay_rows(const ParallelFile *file, hid_t created, Dataset dataset,
         Scope *scratch = scope_open(file->scope);
         void *received = scope_allocate(scratch, (size_t)dataset.count, size);
         MPI_Recv(received, dataset.count, row, rank, 0, team->comm, MPI_STATUS_IGNORE);
-        write_rows(file, created, &dataset, received);
+        write_rows(file, &dataset, received);
         scope_close(scratch);
     }
     MPI_Type_free(&row);
 }
 
-void file_write(ParallelFile *file, Dataset dataset, const void *rows) {
-    const hid_t created = file->is_open ? create_dataset(file, &dataset) : H5I_INVALID_HID;
-    if (file->is_open)
-        write_rows(file, created, &dataset, rows);
-    if (!file->shared)
-        relay_rows(file, created, dataset, rows);
+static Content *add_dataset(ParallelFile *file, Dataset dataset, const void *rows) {
+    dataset.name = scope_format(file->scope, "%s", dataset.name);
+    if (file->team->rank == 0)
+        create_dataset(file, &dataset);
     if (file->has_checksums) {
         const uint64_t checksum = team_wrapped_total(file->team, checksum_of_rows(&dataset, rows));
-        write_attribute(file, created, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &checksum);
-        dataset.name = scope_format(file->scope, "%s", dataset.name);
-        *APPEND(file->scope, file->written) = dataset;
+        write_attribute(file, dataset.name, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &checksum);
     }
-    if (file->is_open)
-        checked(file, H5Dclose(created));
+    Content *content = APPEND(file->scope, file->contents);
+    content->dataset = dataset;
+    return content;
+}
+
+void file_values(ParallelFile *file, Dataset dataset, const void *values) {
+    add_dataset(file, dataset, values);
+    if (file->team->rank == 0)
+        write_rows(file, &dataset, values);
 }
 
 void file_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
                   RowShape shape, const void *rows) {
-    Scope *scratch = scope_open(file->scope);
-    void *ordered = scope_allocate(scratch, (size_t)slab->count, row_size(shape));
+    Scope *holding = scope_open(file->scope);
+    void *ordered = scope_allocate(holding, (size_t)slab->count, row_size(shape));
     slab_collect(slab, row_size(shape), rows, ordered);
-    file_write(file, dataset_by_slab(scope_format(scratch, "%s/%s", group, name), shape, slab),
-               ordered);
-    scope_close(scratch);
+    const char *path = scope_format(holding, "%s/%s", group, name);
+    Content *content = add_dataset(file, dataset_by_slab(path, shape, slab), ordered);
+    if (file->shared) {
+        content->rows = ordered;
+    } else {
+        relay_rows(file, content->dataset, ordered);
+        scope_close(holding);
+    }
+}
+
+static void fill_in_parallel(ParallelFile *file) {
+    const hid_t access = access_settings(file);
+    checked(file, H5Pset_fapl_mpio(access, file->team->comm, MPI_INFO_NULL));
+    checked(file, H5Pset_all_coll_metadata_ops(access, true)); // one rank reads the layout for all
+    file->id = checked(file, H5Fopen(file->draft, H5F_ACC_RDWR, access));
+    checked(file, H5Pclose(access));
+    for (Index c = 0; c < file->contents.count; c++)
+        if (file->contents.items[c].rows)
+            write_rows(file, &file->contents.items[c].dataset, file->contents.items[c].rows);
+    checked(file, H5Fflush(file->id, H5F_SCOPE_GLOBAL));
+    checked(file, H5Fclose(file->id));
+    MPI_Barrier(file->team->comm);
 }
 
 static void reopen(void *argument) {
@@ -204,22 +234,19 @@ static void reopen(void *argument) {
 static void read_back(void *argument) {
     ParallelFile *file = argument;
     team_attempt(file->team, file->scope, reopen, file);
-    for (Index d = 0; d < file->written.count; d++) {
+    for (Index c = 0; c < file->contents.count; c++) {
         Scope *scratch = scope_open(file->scope);
-        stored_read(scratch, file->team, file->reopened, &file->written.items[d]);
+        stored_read(scratch, file->team, file->reopened, &file->contents.items[c].dataset);
         scope_close(scratch);
     }
 }
 
 void file_commit(ParallelFile *file) {
-    if (file->is_open) {
-        checked(file, H5Pclose(file->new_groups));
-        checked(file, H5Pclose(file->new_dataset));
-        checked(file, H5Pclose(file->transfer));
-        checked(file, H5Fflush(file->id, H5F_SCOPE_GLOBAL));
-        checked(file, H5Fclose(file->id));
-    }
+    if (file->team->rank == 0)
+        end_layout(file);
     MPI_Barrier(file->team->comm);
+    if (file->shared)
+        fill_in_parallel(file);
     if (file->has_checksums && attempt(file->scope, read_back, file) != SUCCESS)
         fail_to_write(file);
     if (file->team->rank == 0)

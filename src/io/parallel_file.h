@@ -19,8 +19,8 @@ void file_integer_attribute(ParallelFile *file, const char *name, int64_t value)
 // Writes /group/name in the order of the global ids, from this rank's own `rows` of the slab.
 void file_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
                   RowShape shape, const void *rows);
-// Writes rows that are in that order already.
-void file_write(ParallelFile *file, Dataset dataset, const void *rows);
+// Writes a dataset_of_all().
+void file_values(ParallelFile *file, Dataset dataset, const void *values);
 
 // Syncs, closes and names the file, and frees `file`.
 void file_commit(ParallelFile *file);

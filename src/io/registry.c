@@ -40,7 +40,7 @@ void registry_write(const Registry *registry, ParallelFile *file) {
         if (variable->slab)
             file_dataset(file, "", dataset.name, variable->slab, dataset.shape, variable->values);
         else
-            file_write(file, dataset, variable->values);
+            file_values(file, dataset, variable->values);
     }
 }
 

@@ -86,6 +86,8 @@ static void read_rows(void *argument) {
     Reading *reading = argument;
     const StoredFile *file = reading->file;
     const Dataset *dataset = reading->dataset;
+    if (dataset->count == 0)
+        return;
     const hid_t opened = checked(file, H5Dopen(file->id, dataset->name, H5P_DEFAULT));
     read_attribute(file, opened, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &reading->checksum);
     const hid_t whole = rows_space(dataset->shape, dataset->total);
@@ -104,7 +106,8 @@ void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const 
     Reading reading = {file, dataset,
                        scope_allocate(scope, (size_t)dataset->count + 1, row_size(dataset->shape))};
     team_attempt(team, scope, read_rows, &reading);
-    if (team_wrapped_total(team, checksum_of_rows(dataset, reading.rows)) != reading.checksum)
+    const uint64_t found = team_wrapped_total(team, checksum_of_rows(dataset, reading.rows));
+    if (dataset->count > 0 && found != reading.checksum)
         complain(scope, 0, (Place){file->path}, "the checksum of /%s is wrong", dataset->name);
     team_agree(team, scope);
     return reading.rows;

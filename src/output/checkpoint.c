@@ -26,7 +26,8 @@ void checkpoint_write(const Model *model, const State *state, Fingerprints print
     file_integer_attribute(file, "step", state->step);
     file_attribute(file, "time", state->time);
     fingerprints_write(prints, file);
-    file_write(file, dataset_of_all(team, SCENE_DATASET, NUMBER_BYTE, (Index)strlen(scene)), scene);
+    file_values(file, dataset_of_all(team, SCENE_DATASET, NUMBER_BYTE, (Index)strlen(scene)),
+                scene);
     registry_write(model->registry, file);
     file_commit(file);
     if (team->rank == 0)

@@ -26,6 +26,17 @@ struct Explicit {
     StepWatch watch;
 };
 
+static void keep_explicit(Registry *registry, Explicit *explicit) {
+    StepWatch *watch = &explicit->watch;
+    KEEP(registry, "explicit/shortest_step", explicit->shortest);
+    KEEP(registry, "explicit/waited", watch->waited);
+    KEEP(registry, "explicit/interval", watch->interval);
+    KEEP(registry, "explicit/patience", watch->patience);
+    KEEP(registry, "explicit/reviewed_strain", watch->reviewed_strain);
+    KEEP(registry, "explicit/last_overlap", watch->last.overlap);
+    KEEP(registry, "explicit/last_strain", watch->last.strain);
+}
+
 Explicit *explicit_create(Scope *scope, TimeIntegrator *integrator) {
     const Model *model = integrator->model;
     Explicit *explicit = NEW(scope, Explicit, 1);
@@ -34,8 +45,7 @@ Explicit *explicit_create(Scope *scope, TimeIntegrator *integrator) {
     explicit->good = (State){.u = model_field(scope, model),
                              .v = model_field(scope, model),
                              .a = model_field(scope, model)};
-    KEEP(model->registry, "explicit/shortest_step", explicit->shortest);
-    watch_keep(&explicit->watch, model->registry);
+    keep_explicit(model->registry, explicit);
     return explicit;
 }
 

@@ -8,15 +8,6 @@ StepWatch watch_start(void) {
     return (StepWatch){.interval = LONGEST_WAIT, .patience = SHORTEST_WAIT};
 }
 
-void watch_keep(StepWatch *watch, Registry *registry) {
-    KEEP(registry, "explicit/waited", watch->waited);
-    KEEP(registry, "explicit/interval", watch->interval);
-    KEEP(registry, "explicit/patience", watch->patience);
-    KEEP(registry, "explicit/reviewed_strain", watch->reviewed_strain);
-    KEEP(registry, "explicit/last_overlap", watch->last.overlap);
-    KEEP(registry, "explicit/last_strain", watch->last.strain);
-}
-
 // Materials stiffen with strain, so a new record of it calls for a review. So does an alarm: for a
 // vibration of one frequency, (a' + a₋₁) · a / (2 a · a) is the cosine of the phase that a step
 // covers, −0.62 for the fastest one at the chosen step and −1 at the limit of stability.

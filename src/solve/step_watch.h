@@ -1,7 +1,7 @@
 // When `step: auto` is to review its step. A new estimate costs as much as some 40 steps.
 #pragma once
 
-#include "io/registry.h"
+#include <stdbool.h>
 
 // What an explicit step from acceleration a to a' saw, over all ranks.
 typedef struct {
@@ -16,7 +16,6 @@ typedef struct {
 } StepWatch;
 
 StepWatch watch_start(void);
-void watch_keep(StepWatch *watch, Registry *registry);
 
 // After each step: whether a review is due.
 bool watch_step(StepWatch *watch, Sighting sighting);
