@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pliant_post.figures import new_figure
+from pliant_post.figures import add_legend, new_figure, shortened
 from pliant_post.scaling_cases import PHASES, Row, Series
 
 # A panel's title, its unit, and its one or two quantities, each with a label.
@@ -79,7 +79,7 @@ def draw_phases(axes: Any, series: Series) -> None:
         bottoms = [bottom + height for bottom, height in zip(bottoms, heights, strict=True)]
     layouts = [f"{row['ranks']:.0f}×{row['threads']:.0f}" for row in series.rows]
     axes.set_xticks(places, layouts, rotation=90 if len(layouts) > 8 else 0)
-    axes.set(title=f"Phases of {series.name}", xlabel="ranks × threads")
+    axes.set(title=f"Phases of {shortened(series.name, 40)}", xlabel="ranks × threads")
     axes.set_ylabel("core ns per cell and step")
     axes.set_ylim(0, 1.05 * max(bottoms) or None)
     axes.xaxis.grid(False)
@@ -101,8 +101,8 @@ def draw(all_series: Sequence[Series]) -> Any:
     for axes in panels[1:]:
         axes.set_ylim(0, 1.1 * axes.dataLim.y1 if axes.dataLim.y1 > 0 else 1)
     strip.axis("off")
-    names = [name for name, _ in curves]
-    strip.legend(panels[0].lines[: len(curves)], names, loc="center", ncols=3)
+    names = [shortened(name, 50) for name, _ in curves]
+    add_legend(strip, panels[0].lines[: len(curves)], names, loc="center", ncols=3)
     for number, series in enumerate(all_series, 1):
         draw_phases(lower.add_subplot(bar_rows, min(len(all_series), 2), number), series)
     return figure
