@@ -2,7 +2,6 @@
 
 from itertools import combinations, product
 
-import h5py
 import numpy as np
 import pytest
 from harness import ROOT, check, error_of, run, write_scene
@@ -42,8 +41,7 @@ def mesh_of(results, body):
 
 
 def mesh_bytes(results):
-    with h5py.File(results.folder / "mesh.h5") as file:
-        return {data.name: data[...].tobytes() for body in file.values() for data in body.values()}
+    return (results.folder / "mesh.h5").read_bytes()
 
 
 def sides(cells, corners):

@@ -3,8 +3,6 @@
 #include "base/noise.h"
 #include "model/constraints.h"
 
-#include <float.h>
-
 // Of all ranks, in as many bits as a double holds exactly.
 static double total_hash(const Model *model, uint64_t share) {
     return (double)(team_wrapped_total(model->team, share) >> 11);
@@ -24,20 +22,26 @@ static double hash_cells(const Model *model, const Body *body) {
     return total_hash(model, sum);
 }
 
+// In which the points are summed: as integers, so that the order does not matter.
+static double grain_of_points(const Body *body) {
+    return 0x1p-44 * fmax(norm(body->bounds.min), norm(body->bounds.max));
+}
+
 // A sum with random weights and not a hash, since another machine may round a `transform`
 // otherwise.
 static double weigh_points(const Model *model, const Body *body) {
-    long double sum = 0;
+    const double grain = grain_of_points(body);
+    uint64_t sum = 0;
     for (Index node = body->first_node; node < body->end_node; node++)
-        for (int i = 0; i < 3; i++)
-            sum += noise(0, 0, body->piece.vertex_id[model->vertex_of[node]], i) *
-                   model->rest[node].at[i];
-    return team_total(model->team, (double)sum);
+        for (int i = 0; i < 3; i++) {
+            const double weight = noise(0, 0, body->piece.vertex_id[model->vertex_of[node]], i);
+            sum += (uint64_t)llround(weight * model->rest[node].at[i] / grain);
+        }
+    return grain * (double)(int64_t)team_wrapped_total(model->team, sum);
 }
 
 static double round_off_of_points(const Body *body) {
-    return 1000 * DBL_EPSILON * sqrt((double)body->piece.vertex_total) *
-           fmax(norm(body->bounds.min), norm(body->bounds.max));
+    return 4 * grain_of_points(body) * sqrt((double)body->piece.vertex_total);
 }
 
 static double hash_holds(const Model *model, int c) {

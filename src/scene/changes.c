@@ -123,8 +123,6 @@ static Node *read_as_run(Scope *scope, Bytes text, const char *origin) {
 
 Changes scene_changes(Scope *scope, const Scene *scene, Bytes earlier, const char *origin) {
     Comparison comparison = {scope};
-    compare(&comparison, read_as_run(scope, earlier, origin),
-            read_as_run(scope, (Bytes){scene->as_run, strlen(scene->as_run)}, scene->path),
-            CHANGES_NEVER);
+    compare(&comparison, read_as_run(scope, earlier, origin), scene->tree, CHANGES_NEVER);
     return comparison.changes;
 }

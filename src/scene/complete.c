@@ -35,6 +35,13 @@ static void add_default(Scope *scope, Node *map, const Key *key) {
     validate(scope, node_add(map, key->name, value), key->type);
 }
 
+Node *complete_with(Node *map, const char *key, const char *text) {
+    Node *value = node_add(map, key, node_new(map->scope, NODE_SCALAR, map->place));
+    value->text = text;
+    validate(map->scope, value, find_key(map->type, key)->type);
+    return value;
+}
+
 static void complete_key(Scope *scope, Node *map, const Key *key) {
     const Node *member = node_find(map, key->name);
     if (!key_applies(key, map)) {

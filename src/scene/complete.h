@@ -9,3 +9,6 @@ void complete(Scope *scope, Node *node);
 
 // Whether the key may stand in the validated map, given the others or their defaults.
 bool key_applies(const Key *key, const Node *map);
+
+// Fills in a default that depends on the rest of the scene.
+Node *complete_with(Node *map, const char *key, const char *text);

@@ -1,5 +1,6 @@
 // `obstacles` and `contact`.
 #include "base/spelling.h"
+#include "scene/complete.h"
 #include "scene/sections.h"
 
 // A normal goes with the inverse transpose: it is divided by the scale, then turned.
@@ -47,7 +48,7 @@ static ContactMethod read_method(const Scene *scene, const Node *root) {
                                "explicit,",
                                "write contact: {method: penalty}");
     if (contact)
-        node_add_text(contact, "method", "penalty");
+        complete_with(contact, "method", "penalty");
     return CONTACT_PENALTY;
 }
 

@@ -50,12 +50,6 @@ Node *node_add(Node *parent, const char *key, Node *child) {
     return adopt(parent, node_count(parent) - 1, key, child);
 }
 
-Node *node_add_text(Node *map, const char *key, const char *text) {
-    Node *node = node_new(map->scope, NODE_SCALAR, map->place);
-    node->text = text;
-    return node_add(map, key, node);
-}
-
 void node_replace(Node *old, Node *replacement) {
     adopt(old->parent, old->index, old->key, replacement);
 }

@@ -50,7 +50,6 @@ Node *node_at(const Node *node, int index);
 
 // Adds a child at the end. `key` is NULL in a list, and new in a map.
 Node *node_add(Node *parent, const char *key, Node *child);
-Node *node_add_text(Node *map, const char *key, const char *text);
 void node_replace(Node *old, Node *replacement);
 void node_remove(Node *node);
 void node_remove_nulls(Node *map);

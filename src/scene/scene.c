@@ -92,8 +92,7 @@ static Node *read_root(Scope *scope, const char *path, Bytes text) {
 const Scene *scene_parse(Scope *scope, const char *path, Bytes text, const char *const *overrides,
                          int override_count) {
     path = scope_format(scope, "%s", path);
-    Scope *tree = scope_open(scope);
-    Node *root = read_root(tree, path, text);
+    Node *root = read_root(scope, path, text);
     for (int i = 0; i < override_count; i++)
         apply_override(scope, root, overrides[i]);
     validate(scope, root, &scene_type);
@@ -102,6 +101,6 @@ const Scene *scene_parse(Scope *scope, const char *path, Bytes text, const char 
     check_names(root);
     Scene *scene = build_scene(scope, path, root);
     scene->as_run = yaml_write(scope, root);
-    scope_close(tree);
+    scene->tree = root;
     return scene;
 }

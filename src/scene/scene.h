@@ -95,6 +95,7 @@ typedef struct {
     bool *excluded; // [body * obstacle_count + obstacle]
 } SceneContact;
 
+// Checkpoints hold these values, so new ones go last.
 typedef enum { NEWMARK, GENERALIZED_ALPHA, BACKWARD_EULER, STATIC } Integrator;
 
 typedef struct {
@@ -168,6 +169,7 @@ typedef struct {
     SceneCheckpoint checkpoint;
     // YAML with overrides and defaults filled in and absolute paths: it runs again from anywhere.
     const char *as_run;
+    struct Node *tree; // the same, with where the user wrote each value (scene/node.h)
 } Scene;
 
 enum { LIMIT_SCENE_BYTES = 4 << 20, LIMIT_FRAMES = 1000 * 1000 };

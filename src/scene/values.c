@@ -1,6 +1,7 @@
 #include "scene/values.h"
 
 #include "base/spelling.h"
+#include "scene/complete.h"
 
 double number_at(const Node *map, const char *key) {
     const Node *node = node_find(map, key);
@@ -131,7 +132,7 @@ int read_body_index(Node *owner, const Node *bodies) {
         refuse(owner, "'body' is missing, and the scene has several; %s",
                node_suggest_key(owner->scope, bodies, ""));
     if (!name)
-        name = node_add_text(owner, "body", node_at(bodies, 0)->key);
+        name = complete_with(owner, "body", node_at(bodies, 0)->key);
     const Node *body = node_find(bodies, name->text);
     if (!body)
         refuse(name, "there is no body '%s'; %s", excerpt(owner->scope, name->text),
