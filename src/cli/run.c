@@ -45,7 +45,7 @@ static void warn_of_unused_options(void) {
 static void print_outcome(const PliantProgress *last, PliantStatus status, const char *folder) {
     if (status == PLIANT_STOPPED)
         printf("stopped at t = %g of %g; run again with --resume\n", last->time, last->end);
-    else
+    else if (last->time > last->start)
         printf("finished: %lld steps, %lld Newton and %lld Krylov iterations, %.3g s\n"
                "open %s/results.xdmf in ParaView\n",
                last->steps, last->newton, last->krylov, last->seconds, folder);
