@@ -25,6 +25,7 @@ AWKWARD = "a b'c\"$d%j\\é"
 
 
 def command(*words, cwd, expect=0, **variables):
+    variables["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's idle threads would spin
     process = subprocess.run(
         list(map(str, words)),
         env={**os.environ, **ENVIRONMENT, "PLIANT": str(PROGRAM), **variables},
@@ -309,3 +310,9 @@ def test_an_implicit_weak_case_grows_the_mesh_that_set_gave_and_keeps_its_time(t
     sets = ["--set", "time.beta=1/4", "--set", "bodies.on.mesh.box.cells.0=5"]
     options = weak_case(tmp_path, write_scene(tmp_path, BAR), 8, *sets)
     assert options[2:] == ["--set=bodies.on.mesh.box.cells=[10, 8, 8]"]
+
+
+def test_the_manual_shows_what_the_model_prints():
+    tables = command(ROOT / "jobs" / "scaling_model.py", cwd=ROOT)
+    assert tables.count("Efficiency") == 2
+    assert tables in (ROOT / "docs" / "scaling.md").read_text(encoding="utf-8")
