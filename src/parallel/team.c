@@ -4,7 +4,7 @@
 #include "parallel/binding.h"
 
 #include <math.h>
-#include <petscsys.h> // which counts the MPI calls (parallel/phases.h)
+#include <petscsys.h> // which counts the MPI calls for parallel/phases.h
 
 static void free_communicator(void *comm) {
     MPI_Comm_free(comm);

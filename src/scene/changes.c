@@ -68,16 +68,17 @@ static Node *default_like(Scope *scope, const Node *given, Node *parent) {
 
 static void compare(Comparison *comparison, Node *before, Node *now, MayChange kind);
 
+// `given` is the member, of either map.
 static void compare_member(Comparison *comparison, Node *map_before, Node *map_now,
-                           const char *name, MayChange kind) {
-    Node *before = node_find(map_before, name), *now = node_find(map_now, name);
-    const Type *type = (now ? map_now : map_before)->type;
+                           const Node *given, MayChange kind) {
+    Node *before = node_find(map_before, given->key), *now = node_find(map_now, given->key);
+    const Type *type = given->parent->type;
     if (kind == CHANGES_NEVER && type->keys)
-        kind = find_key(type, name)->may_change;
+        kind = find_key(type, given->key)->may_change;
     if (type->keys && !before)
-        before = default_like(comparison->scope, now, map_before);
+        before = default_like(comparison->scope, given, map_before);
     if (type->keys && !now)
-        now = default_like(comparison->scope, before, map_now);
+        now = default_like(comparison->scope, given, map_now);
     if (before && now)
         compare(comparison, before, now, kind);
     else
@@ -86,10 +87,10 @@ static void compare_member(Comparison *comparison, Node *map_before, Node *map_n
 
 static void compare_maps(Comparison *comparison, Node *before, Node *now, MayChange kind) {
     for (int i = 0; i < node_count(now); i++)
-        compare_member(comparison, before, now, node_at(now, i)->key, kind);
+        compare_member(comparison, before, now, node_at(now, i), kind);
     for (int i = 0; i < node_count(before); i++)
         if (!node_find(now, node_at(before, i)->key))
-            compare_member(comparison, before, now, node_at(before, i)->key, kind);
+            compare_member(comparison, before, now, node_at(before, i), kind);
 }
 
 // A list of plain values changes as a whole.
