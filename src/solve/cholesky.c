@@ -14,7 +14,9 @@
 struct Cholesky {
     Scope *scope;
     const Team *team;
-    Mat given, factored, factor; // `factored` is `given`, or this rank's copy of all of it
+    Mat given, whole; // `whole` is `given`, or this rank's copy of all of it
+    Mat factored;     // `whole`, or its upper triangle
+    Mat factor;
     MatFactorInfo info;
     PetscErrorCode status;
     bool replicated;
@@ -29,8 +31,8 @@ bool cholesky_is_available(const Team *team, GlobalId unknowns) {
 static void replicate(Cholesky *cholesky) {
     Scope *scope = cholesky->scope;
     PETSC(scope, MatCreateRedundantMatrix(cholesky->given, cholesky->team->size, PETSC_COMM_SELF,
-                                          MAT_INITIAL_MATRIX, &cholesky->factored));
-    petsc_own(scope, cholesky->factored);
+                                          MAT_INITIAL_MATRIX, &cholesky->whole));
+    petsc_own(scope, cholesky->whole);
     Vec spread;
     PETSC(scope, MatCreateVecs(cholesky->given, &spread, NULL));
     petsc_own(scope, spread);
@@ -39,6 +41,42 @@ static void replicate(Cholesky *cholesky) {
     petsc_own(scope, cholesky->whole_rhs);
     PETSC(scope, VecDuplicate(cholesky->whole_rhs, &cholesky->whole_solution));
     petsc_own(scope, cholesky->whole_solution);
+}
+
+static void copy_rows(Scope *scope, Mat from, Mat to) {
+    PetscInt size, width;
+    const PetscInt *columns;
+    const PetscScalar *values;
+    PETSC(scope, MatGetSize(from, &size, NULL));
+    for (PetscInt row = 0; row < size; row++) {
+        PETSC(scope, MatGetRow(from, row, &width, &columns, &values));
+        PETSC(scope, MatSetValues(to, 1, &row, width, columns, values, INSERT_VALUES));
+        PETSC(scope, MatRestoreRow(from, row, &width, &columns, &values));
+    }
+    PETSC(scope, MatAssemblyBegin(to, MAT_FINAL_ASSEMBLY));
+    PETSC(scope, MatAssemblyEnd(to, MAT_FINAL_ASSEMBLY));
+}
+
+// Given an AIJ matrix, PETSc 3.18 makes such a copy for CHOLMOD each time, and leaks it whenever
+// the matrix is indefinite.
+static Mat upper_triangle(Scope *scope, Mat whole) {
+    PetscInt size;
+    PETSC(scope, MatGetSize(whole, &size, NULL));
+    PetscInt *widths = NEW(scope, PetscInt, size);
+    for (PetscInt row = 0; row < size; row++) {
+        PetscInt width;
+        const PetscInt *columns;
+        PETSC(scope, MatGetRow(whole, row, &width, &columns, NULL));
+        for (PetscInt k = 0; k < width; k++)
+            widths[row] += columns[k] >= row;
+        PETSC(scope, MatRestoreRow(whole, row, &width, &columns, NULL));
+    }
+    Mat upper;
+    PETSC(scope, MatCreateSeqSBAIJ(PETSC_COMM_SELF, 1, size, size, 0, widths, &upper));
+    petsc_own(scope, upper);
+    PETSC(scope, MatSetOption(upper, MAT_IGNORE_LOWER_TRIANGULAR, PETSC_TRUE));
+    copy_rows(scope, whole, upper);
+    return upper;
 }
 
 Cholesky *cholesky_create(Scope *scope, const Team *team, Mat matrix) {
@@ -50,6 +88,9 @@ Cholesky *cholesky_create(Scope *scope, const Team *team, Mat matrix) {
     if (cholesky->replicated)
         replicate(cholesky);
     const bool serial = team->size == 1 || cholesky->replicated;
+    cholesky->factored = serial && PetscDefined(HAVE_SUITESPARSE)
+                             ? upper_triangle(scope, cholesky->whole)
+                             : cholesky->whole;
     PETSC(scope, MatSetOption(cholesky->factored, MAT_SPD, PETSC_TRUE));
     PETSC(scope, MatGetFactor(cholesky->factored, serial ? SERIAL_SOLVER : MATSOLVERMUMPS,
                               MAT_FACTOR_CHOLESKY, &cholesky->factor));
@@ -80,9 +121,10 @@ static void factor_numbers(void *argument) {
 bool cholesky_factor(Cholesky *cholesky) {
     Scope *scope = cholesky->scope;
     if (cholesky->replicated)
-        PETSC(scope,
-              MatCreateRedundantMatrix(cholesky->given, cholesky->team->size, PETSC_COMM_SELF,
-                                       MAT_REUSE_MATRIX, &cholesky->factored));
+        PETSC(scope, MatCreateRedundantMatrix(cholesky->given, cholesky->team->size,
+                                              PETSC_COMM_SELF, MAT_REUSE_MATRIX, &cholesky->whole));
+    if (cholesky->factored != cholesky->whole)
+        copy_rows(scope, cholesky->whole, cholesky->factored);
     PETSC(scope, MatFactorClearError(cholesky->factor));
     without_threads(factor_numbers, cholesky);
     // CHOLMOD reports a bad pivot as an error, and the others leave a mark on the factor.
