@@ -28,6 +28,10 @@ left=$((10#$hours * 3600 + 10#$minutes * 60 + 10#$seconds - SECONDS - margin))
 printf -v walltime %d-%02d:%02d:%02d \
     $((left / 86400)) $((left / 3600 % 24)) $((left / 60 % 60)) $((left % 60))
 
+# A branch starts from the checkpoint PLIANT_FROM, and goes on from its own.
+start=(--resume) checkpoints=("$OUT"/checkpoints/[0-9]*.h5)
+[[ -z ${PLIANT_FROM:-} || -e ${checkpoints[0]} ]] || start=(--from "$PLIANT_FROM")
+
 # PBS sets OMP_NUM_THREADS from ompthreads, and lists a node once for each of its ranks.
 export OMP_NUM_THREADS OMP_PLACES=cores OMP_PROC_BIND=close
 ranks=$(wc -l <"$PBS_NODEFILE")
@@ -40,7 +44,8 @@ binding=(--map-by "ppr:$ranks_per_node:node:PE=$OMP_NUM_THREADS" --bind-to core
 deleted=no status=0
 trap deleted=yes TERM
 mpirun -n "$ranks" -hostfile "$PBS_NODEFILE" "${binding[@]}" \
-    "$PLIANT" run "$SCENE" -o "$OUT" --resume --walltime "$walltime" "${options[@]}" || status=$?
+    "$PLIANT" run "$SCENE" -o "$OUT" "${start[@]}" --walltime "$walltime" "${options[@]}" ||
+    status=$?
 
 [[ $status == 75 && $deleted == no ]] || exit "$status"
 if (($(summary_field steps) <= $(summary_field first_step))); then

@@ -28,13 +28,17 @@ left=$((end - $(date +%s) - margin))
 printf -v walltime %d-%02d:%02d:%02d \
     $((left / 86400)) $((left / 3600 % 24)) $((left / 60 % 60)) $((left % 60))
 
+# A branch starts from the checkpoint PLIANT_FROM, and goes on from its own.
+start=(--resume) checkpoints=("$folder"/checkpoints/[0-9]*.h5)
+[[ -z ${PLIANT_FROM:-} || -e ${checkpoints[0]} ]] || start=(--from "$PLIANT_FROM")
+
 # Since Slurm 22.05, srun must be told the cores again. Ranks that exit with 75 must not get the
 # others killed, or that code would be lost. The trap lets them save their state on scancel.
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} OMP_PLACES=cores OMP_PROC_BIND=close
 trap : TERM
 status=0
 srun --cpus-per-task="$OMP_NUM_THREADS" --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \
-    "$program" run "$scene" -o "$folder" --resume --walltime "$walltime" "${@:3}" || status=$?
+    "$program" run "$scene" -o "$folder" "${start[@]}" --walltime "$walltime" "${@:3}" || status=$?
 
 # Pliant also exits with 75 on scancel, but then the job is no longer RUNNING.
 [[ $status == 75 && $(job_field %T) == RUNNING ]] || exit "$status"

@@ -97,6 +97,15 @@ def test_the_run_resumes_and_ends_a_minute_before_the_job(job):
     assert words[7:] == (["--set", "time={end: 2}"] if job.scheduler == "slurm" else [])
 
 
+def test_a_branch_resumes_once_it_has_a_checkpoint(job):
+    job.run(PLIANT_FROM="old.out")
+    assert job.call("pliant")[4:6] == ["--from", "old.out"]
+    (job.folder / FOLDER / "checkpoints").mkdir()
+    (job.folder / FOLDER / "checkpoints" / "000090.h5").touch()
+    job.run(PLIANT_FROM="old.out")
+    assert job.call("pliant")[4] == "--resume"
+
+
 def test_each_rank_gets_a_core_for_each_thread(job):
     job.run()
     if job.scheduler == "slurm":

@@ -96,18 +96,24 @@ def test_series_goes_on_across_2_3_and_1_ranks(tmp_path, scene, through):
 @pytest.mark.parametrize(
     ("override", "named"),
     [
-        ("bodies.bar.material.young=2e6", "bodies.bar.material.young: 2e6 here, but 1000000.0 in"),
-        ("bodies.bar.mesh.box.cells=[7, 2, 2]", "bodies.bar.mesh.box.cells: [7, 2, 2] here"),
-        ("bodies.bar.damping.mass=1", "bodies.bar.damping.mass: 1 here, but 0 in"),
+        (
+            "bodies.bar.material.young=2e6",
+            "bodies.bar.material.young changes from 1000000.0 to 2e6",
+        ),
+        (
+            "bodies.bar.mesh.box.cells=[7, 2, 2]",
+            "bodies.bar.mesh.box.cells changes from [6, 2, 2] to [7,",
+        ),
+        ("bodies.bar.damping.mass=1", "bodies.bar.damping.mass changes from 0 to 1"),
         ("bodies.bar.initial.velocity=[0, x, 0]", "bodies.bar.initial.velocity"),
         ("bodies.bar.transform.scale=1.01", "bodies.bar.transform.scale"),
-        ("gravity=null", "gravity: nothing here"),
+        ("gravity=null", "gravity changes from [0, 0, -9.81] to nothing"),
         ("constraints.wall.where=x < 0.2", "constraints.wall.where"),
         ("constraints.wall.until=0.05", "constraints.wall.until"),
-        ("constraints.wall.displacement=[0, t, free]", "constraints.wall: it holds other"),
+        ("constraints.wall.displacement=[0, t, free]", "constraints.wall holds other"),
         ("constraints.more={where: x > 0.9}", "constraints.more"),
         ("obstacles.floor.plane.point=[0, 0, -2]", "obstacles.floor.plane.point"),
-        ("contact.stiffness=5", "contact.stiffness: 5 here, but auto in"),
+        ("contact.stiffness=5", "contact.stiffness changes from auto to 5"),
         ("time.end=0.03", "is at t = 0.04 already"),
     ],
 )
@@ -129,7 +135,7 @@ def test_the_same_scene_in_other_words_is_no_change(scene, killed, through):
     same = (
         "bodies.bar.material.young=1e3 * 1000",
         "bodies.bar.damping={mass: 0}",
-        "constraints.wall.where=x<0.11",
+        "constraints.wall.where=x<1.10e-1",
     )
     assert "changes" not in resume(scene, killed, *same).log
     assert_same_results(through, killed)
@@ -137,13 +143,17 @@ def test_the_same_scene_in_other_words_is_no_change(scene, killed, through):
 
 @pytest.mark.parametrize("keeps_checkpoints", [True, False])
 def test_mesh_counts_by_its_content_and_not_its_path(tmp_path, keeps_checkpoints):
-    def scene_in(name, points, cells, held):
+    def scene_in(name, points, cells, held, pushed=26):
         folder = tmp_path / name
         folder.mkdir()
-        entries = [(0, cell) for cell in cells] + [(1, [vertex]) for vertex in held]
+        entries = [(0, cell) for cell in cells] + [(1, [k]) for k in held] + [(2, [pushed])]
         body = {"type": "solid", "material": MATERIALS["stvk"]}
-        body["mesh"] = write_gmsh(folder / "cube.msh", points, entries, [(0, "feet")])
-        scene = cantilever(body, constraints={"wall": {"where": {"group": "feet"}}})
+        body["mesh"] = write_gmsh(folder / "cube.msh", points, entries, [(0, "feet"), (0, "top")])
+        scene = cantilever(
+            body,
+            constraints={"wall": {"where": {"group": "feet"}}},
+            loads={"push": {"where": {"group": "top"}, "force": [1, 0, 0]}},
+        )
         return write_scene(folder, scene)
 
     points, cells = cube_mesh(2)
@@ -158,6 +168,7 @@ def test_mesh_counts_by_its_content_and_not_its_path(tmp_path, keeps_checkpoints
         ("other positions", shaken, cells, [0, 2, 6]),
         ("other cells", points, cells[:-1], [0, 2, 6]),
         ("holds other vertices", points, cells, [0, 2, 8]),
+        ("loads.push acts on another part", points, cells, [0, 2, 6], 25),
     ]:
         assert cause in refusal(scene_in(cause, *mesh), out, "--resume")
 
@@ -168,7 +179,28 @@ def test_mesh_counts_by_its_content_and_not_its_path(tmp_path, keeps_checkpoints
 def test_a_sweep_never_gets_the_finished_run_back(scene, finished, override):
     message = refusal(scene, finished, "--resume", "--set", override)
     assert override.split("=")[0] in message
-    assert "has finished" in message
+    assert "has reached its end" in message
+    (finished / "summary.json").unlink()  # as after a kill just before the end
+    assert refusal(scene, finished, "--resume", "--set", override) == message
+
+
+def test_unfinished_run_may_end_at_its_checkpoint(scene, killed):
+    (killed / "summary.json").unlink()
+    for _ in range(2):
+        results = resume(scene, killed, "time.end=0.04")
+        assert results.summary["status"] == "finished"
+        assert_array_equal(results.frame_times(), FRAME_TIMES[:5])
+
+
+def test_saved_scene_tells_what_changed_on_the_way(tmp_path, scene, killed):
+    resume(scene, killed, "time.step=0.005")
+    odd = killed.rename(tmp_path / "line\nbreak")
+    pliant("run", scene, "-o", killed, "--from", odd, "--set", "time.end=0.07")
+    assert (killed / "scene.yaml").read_text().splitlines()[1:4] == [
+        "# At step 4, t = 0.04, time.step changes from 0.01 to 0.005",
+        f"# At step 8, t = 0.06, the run branches from {tmp_path}/line?break/checkpoints/000008.h5",
+        "# At step 8, t = 0.06, time.step changes from 0.005 to 0.01",
+    ]
 
 
 def test_without_a_checkpoint_only_the_same_scene_starts_again(scene, finished, through):
@@ -278,7 +310,7 @@ def test_history_as_a_spreadsheet_saved_it(scene, killed, through):
     history = killed / "history.csv"
     lines = history.read_text().splitlines()
     history.write_text("\n".join(line.replace(",", ";") for line in lines))
-    assert f"{history}:1: the header" in error_of("run", scene, "-o", killed, "--resume")
+    assert f"{history}:1: the header" in refusal(scene, killed, "--resume", "--set", "time.end=1")
     history.write_bytes(("\ufeff" + "\r\n".join(lines[:6])).encode())
     resume(scene, killed)
     assert_same_results(through, killed)
@@ -312,7 +344,7 @@ def test_branch_starts_at_its_checkpoint_and_leaves_that_alone(
     results = resume(scene, out)
     assert_array_equal(results.history["step"], [4, 5, 6])
     assert_array_equal(series_times(out / "results.xdmf"), FRAME_TIMES[4:])
-    assert_same_state(checkpoints(through)[-1], checkpoints(out)[-1], ("results",))
+    assert_same_state(checkpoints(through)[-1], checkpoints(out)[-1], ("results", "scene_changes"))
 
 
 def test_branches_that_cannot_be(tmp_path, scene, finished):
@@ -335,15 +367,28 @@ def test_branches_that_cannot_be(tmp_path, scene, finished):
     assert "--overwrite" in refusal(scene, other, "--from", first)
 
 
-def test_failed_run_goes_on_with_a_cure(tmp_path):
-    time = {"integrator": "newmark", "beta": 0, "step": 2e-4, "end": 0.04}
-    crush = {"push": {"force": [0, 0, "-1e12 * (t > 0.0301)"]}}
-    scene = write_scene(tmp_path, merged(SCENE, {"time": time, "loads": crush}))
-    out = tmp_path / "out"
-    assert "t = 0.03, is the last frame and checkpoint" in error_of(
-        "run", scene, "-o", out, expect=3
-    )
-    cure = "loads.push.force=[0, 0, 0]"
-    assert resume(scene, out, cure).summary["first_step"] == 150
+def test_failed_solve_goes_on_from_the_last_good_state(tmp_path):
+    scene = merged(SCENE, {"time": {"retries": 0}, "solver": {"newton_steps": 1}})
+    scene["constraints"]["grip"] = {"where": "x > 0.9", "displacement": ["-2 * (t > 0.035)", 0, 0]}
+    scene, out = write_scene(tmp_path, scene), tmp_path / "out"
+    message = error_of("run", scene, "-o", out, expect=3)
+    assert "t = 0.03, is the last frame and checkpoint" in message
+    cure = "constraints.grip.displacement=[0 * t, 0, 0]"
+    assert resume(scene, out, cure).summary["first_step"] == 3
     resume(scene, tmp_path / "sound", cure)
+    assert contents(tmp_path / "sound/frames") == contents(out / "frames")
+
+
+def test_state_before_a_blow_up_is_kept_but_not_trusted(tmp_path):
+    def stages(step):
+        explicit = {"integrator": "newmark", "beta": 0, "step": step, "end": 1}
+        return "time=null", f"stages={[{'step': 0.05, 'end': 0.5}, explicit]}"
+
+    scene = write_scene(tmp_path, merged(SCENE, {"checkpoint": {"every": 0.5, "keep": 1}}))
+    out = tmp_path / "out"
+    assert "blew up" in error_of("run", scene, "-o", out, *settings(*stages(5e-3)), expect=3)
+    assert [path.name for path in checkpoints(out)] == ["000050.h5", "failed.h5"]
+    resume(scene, out, *stages("auto"))
+    assert len(checkpoints(out)) == 1
+    resume(scene, tmp_path / "sound", *stages("auto"))
     assert_same_results(tmp_path / "sound", out)

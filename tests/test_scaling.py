@@ -125,7 +125,7 @@ def test_runs_of_different_scenes_are_no_repeats(tmp_path):
     [
         ({"by_rank": {}}, "lacks 'seconds'"),
         ({"cells": "many"}, "not the summary of a run"),
-        ({"status": "running"}, "no run has finished"),
+        ({"status": "running"}, "no finished run"),
         ({"first_step": 10}, "took no step"),
     ],
 )

@@ -59,6 +59,7 @@ def assert_stopped_well(folder, kind, out, ranks=1):
         ("implicit", "SIGUSR1", 1),
         ("implicit", "SIGINT", 1),
         ("explicit", "SIGTERM", 1),
+        ("explicit", "SIGUSR2", 1),
         ("explicit", "SIGUSR1", 2),
     ],
 )

@@ -74,6 +74,9 @@ def print_tables(series: Series) -> None:
     print(f"{series.name}: {'strong' if len(sizes) == 1 else 'weak'} scaling")
     if series.is_oversubscribed():
         print(f"The machine had {series.machine_cores} cores, so times on more mean nothing.")
+    iterations = [row["krylov_per_step"] for row in series.rows]
+    if max(iterations) > 1.5 * min(iterations):
+        print("Krylov iterations per step differ widely, and the efficiency includes that.")
     print()
     for title, columns in TABLES.items():
         print(f"{title}\n{table(series.rows, [*LAYOUT, *columns])}\n")

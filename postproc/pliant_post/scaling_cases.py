@@ -131,7 +131,7 @@ def compared(row: Row, base: Row) -> Row:
 def make_rows(name: str, folders: Sequence[Path], statuses: Sequence[str]) -> list[Row]:
     runs = [run for folder in folders if (run := read_run(folder, statuses))]
     if not runs:
-        raise BadInput(f"{name}: no run has finished yet")
+        raise BadInput(f"{name}: it holds no finished run whose last job took a step")
     warn_of_other_scenes(runs)
     cases: dict[tuple[float, float, float, str], list[Row]] = {}
     for run in runs:

@@ -182,7 +182,8 @@ def run_as_jobs(cases: Sequence[Case], arguments: argparse.Namespace, settings: 
         else:
             print(f"submitted {case.name} as job {study_batch.submit(batch, case)}", flush=True)
     folder = shlex.quote(str(arguments.output))
-    print(f"When the jobs have ended, run this again, or: pliant-post scaling {folder}")
+    lead = "Submit these with sbatch or qsub. When they" if arguments.dry_run else "When the jobs"
+    print(f"{lead} have ended, run this again, or: pliant-post scaling {folder}")
 
 
 def run_study(words: list[str]) -> None:

@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const char *place_text(Scope *scope, Place place) {
+    return place.line > 0 ? scope_format(scope, "%s:%d", place.file, place.line) : place.file;
+}
+
 Outcome attempt(Scope *scope, void (*work)(void *), void *argument) {
     Diagnostics *const diagnostics = scope_diagnostics(scope);
     jmp_buf *const outer = diagnostics->landing;

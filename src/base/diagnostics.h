@@ -29,6 +29,9 @@ typedef struct {
     int line;
 } Place;
 
+// "file:line", or the file alone.
+const char *place_text(Scope *scope, Place place);
+
 enum { MESSAGE_SIZE = 2048 };
 
 struct Diagnostics {

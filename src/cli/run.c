@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/scheduler.h"
 #include "cli/session.h"
+#include "run/start.h"
 
 #include <math.h>
 #include <petscsys.h>
@@ -54,18 +55,19 @@ static void print_outcome(const PliantProgress *last, PliantStatus status, const
 static void run(Scope *scope, const Arguments *arguments) {
     const double deadline =
         arguments->walltime ? deadline_of(scope, arguments->walltime) : INFINITY;
-    Console *console = NEW(scope, Console, 1);
-    *console = (Console){arguments->given & OPTION_QUIET, progress_start()};
-    Pliant *pliant = open_scene(
-        scope, arguments, (PliantObserver){on_log, console->quiet ? NULL : on_progress, console});
-    const PliantRunOptions options = {
+    PliantRunOptions options = {
         .folder = arguments->output ? arguments->output : default_folder(scope, arguments->file),
         .overwrite = arguments->given & OPTION_OVERWRITE,
         .resume = arguments->given & OPTION_RESUME,
         .from = arguments->from,
-        .seconds = fmax(deadline - wall_time(), 1e-9),
         .stop = stop_flag(),
     };
+    refuse_contradictions(scope, &options);
+    Console *console = NEW(scope, Console, 1);
+    *console = (Console){arguments->given & OPTION_QUIET, progress_start()};
+    Pliant *pliant = open_scene(
+        scope, arguments, (PliantObserver){on_log, console->quiet ? NULL : on_progress, console});
+    options.seconds = fmax(deadline - wall_time(), 1e-9);
     const PliantStatus status = pliant_run(pliant, &options);
     progress_clear(&console->display);
     if (status == PLIANT_OK && is_first_rank())

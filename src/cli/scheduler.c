@@ -11,8 +11,8 @@
 static double job_start;
 static volatile sig_atomic_t stop_is_wanted;
 
-static void want_stop(int signal) {
-    (void)signal;
+static void want_stop(int number) {
+    (void)number;
     stop_is_wanted = true;
 }
 
@@ -21,8 +21,11 @@ void watch_scheduler(void) {
     const struct sigaction always = {.sa_handler = want_stop, .sa_flags = SA_RESTART};
     const struct sigaction once = {.sa_handler = want_stop,
                                    .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-    sigaction(SIGUSR1, &always, NULL);
-    sigaction(SIGTERM, &always, NULL);
+    static const int warnings[] = {SIGUSR1, SIGUSR2, SIGTERM, SIGXCPU};
+    for (int w = 0; w < COUNT_OF(warnings); w++)
+        sigaction(warnings[w], &always, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) // as it is under nohup
+        sigaction(SIGHUP, &always, NULL);
     sigaction(SIGINT, &once, NULL);
 }
 

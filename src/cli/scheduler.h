@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-// Starts the job's clock. From now on SIGUSR1, SIGTERM and Ctrl-C only set the flag, though a
+// Starts the job's clock. From now on the signals that ask a job to end only set the flag, though a
 // second Ctrl-C kills.
 void watch_scheduler(void);
 const volatile sig_atomic_t *stop_flag(void);

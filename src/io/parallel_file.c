@@ -50,7 +50,7 @@ static bool suits_mpi_io(const ParallelFile *file) {
     struct statfs system = {0};
     if (file->team->rank == 0)
         statfs(dirname(scope_format(file->scope, "%s", file->path)), &system);
-    return file->team->size > 1 && team_total(file->team, system.f_type == NFS_SUPER_MAGIC) == 0;
+    return file->team->size > 1 && !team_any(file->team, system.f_type == NFS_SUPER_MAGIC);
 }
 
 // Nobody else has the draft, so it needs no lock, which a cluster's file system may refuse.
@@ -195,6 +195,10 @@ void file_values(ParallelFile *file, Dataset dataset, const void *values) {
     add_dataset(file, dataset, values);
     if (file->team->rank == 0)
         write_rows(file, &dataset, values);
+}
+
+void file_text(ParallelFile *file, const char *name, const char *text) {
+    file_values(file, dataset_of_all(file->team, name, NUMBER_BYTE, (Index)strlen(text)), text);
 }
 
 void file_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,

@@ -21,6 +21,8 @@ void file_dataset(ParallelFile *file, const char *group, const char *name, const
                   RowShape shape, const void *rows);
 // Writes a dataset_of_all().
 void file_values(ParallelFile *file, Dataset dataset, const void *values);
+// As bytes.
+void file_text(ParallelFile *file, const char *name, const char *text);
 
 // Syncs, closes and names the file, and frees `file`.
 void file_commit(ParallelFile *file);

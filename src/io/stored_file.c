@@ -48,16 +48,6 @@ bool stored_has(const StoredFile *file, const char *dataset) {
     return true;
 }
 
-GlobalId stored_row_count(const StoredFile *file, const char *dataset) {
-    const hid_t opened = checked(file, H5Dopen(file->id, dataset, H5P_DEFAULT));
-    const hid_t space = checked(file, H5Dget_space(opened));
-    hsize_t extents[H5S_MAX_RANK] = {0};
-    H5Sget_simple_extent_dims(space, extents, NULL);
-    H5Sclose(space);
-    H5Dclose(opened);
-    return (GlobalId)extents[0];
-}
-
 static void read_attribute(const StoredFile *file, hid_t object, const char *name, hid_t type,
                            void *value) {
     const hid_t attribute = checked(file, H5Aopen(object, name, H5P_DEFAULT));
@@ -104,11 +94,31 @@ static void read_rows(void *argument) {
 
 void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset) {
     Reading reading = {file, dataset,
-                       scope_allocate(scope, (size_t)dataset->count + 1, row_size(dataset->shape))};
+                       scope_allocate(scope, (size_t)dataset->count, row_size(dataset->shape))};
     team_attempt(team, scope, read_rows, &reading);
     const uint64_t found = team_wrapped_total(team, checksum_of_rows(dataset, reading.rows));
     if (dataset->count > 0 && found != reading.checksum)
         complain(scope, 0, (Place){file->path}, "the checksum of /%s is wrong", dataset->name);
     team_agree(team, scope);
     return reading.rows;
+}
+
+static void count_rows(void *argument) {
+    const Reading *reading = argument;
+    const StoredFile *file = reading->file;
+    const hid_t opened = checked(file, H5Dopen(file->id, reading->dataset->name, H5P_DEFAULT));
+    const hid_t space = checked(file, H5Dget_space(opened));
+    *(Index *)reading->rows = (Index)H5Sget_simple_extent_npoints(space);
+    H5Sclose(space);
+    H5Dclose(opened);
+}
+
+const char *stored_text(Scope *scope, const Team *team, const StoredFile *file, const char *name) {
+    Index length;
+    team_attempt(team, scope, count_rows, &(Reading){file, &(Dataset){name}, &length});
+    const Dataset dataset = dataset_of_all(team, name, NUMBER_BYTE, length);
+    char *text = NEW(scope, char, length + 1);
+    memcpy(text, stored_read(scope, team, file, &dataset), (size_t)dataset.count);
+    MPI_Bcast(text, length, MPI_CHAR, 0, team->comm);
+    return text;
 }

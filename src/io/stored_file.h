@@ -12,9 +12,10 @@ typedef struct StoredFile StoredFile;
 // None of these is collective. The file closes with the scope.
 StoredFile *stored_open(Scope *scope, const char *path);
 bool stored_has(const StoredFile *file, const char *dataset);
-GlobalId stored_row_count(const StoredFile *file, const char *dataset);
 // Of the root. NaN if there is none.
 double stored_attribute(const StoredFile *file, const char *name);
 
 // Collective. This rank's rows of a dataset that has a checksum. All ranks fail if it is wrong.
 void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset);
+// Collective. What file_text() wrote, for all ranks.
+const char *stored_text(Scope *scope, const Team *team, const StoredFile *file, const char *name);

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 static _Noreturn void fail_to_write(const TextFile *file) {
-    fail_system(file->scope, "cannot write %s: %s", file->path, strerror(errno));
+    const char *cause = strerror(errno);
+    unlink(draft_name(file->scope, file->path));
+    fail_system(file->scope, "cannot write %s: %s", file->path, cause);
 }
 
 static void abandon(void *resource) {

@@ -2,6 +2,7 @@
 
 #include "base/noise.h"
 #include "model/constraints.h"
+#include "model/loads.h"
 
 // Of all ranks, in as many bits as a double holds exactly.
 static double total_hash(const Model *model, uint64_t share) {
@@ -44,42 +45,62 @@ static double round_off_of_points(const Body *body) {
     return 4 * grain_of_points(body) * sqrt((double)body->piece.vertex_total);
 }
 
-static double hash_holds(const Model *model, int c) {
-    const SceneConstraint *given = &model->scene->constraints[c];
-    uint64_t directions = 0, sum = 0;
-    for (int k = 0; k < 3 * given->direction_count; k++)
-        directions =
-            scramble(directions + (uint64_t)llround(1e3 * given->directions[k / 3].at[k % 3]));
-    const Patch *selected = &model->constraints->selected[c];
-    const GlobalId *ids = model->bodies[given->body].piece.vertex_id;
-    for (Index k = 0; k < selected->count; k++)
-        sum += scramble(directions + (uint64_t)ids[model->vertex_of[selected->nodes[k]]]);
+// Each corner of a simplex adds a term, on the rank that owns it.
+static double hash_patch(const Model *model, const Patch *patch, uint64_t seed) {
+    const int corners = patch->dimension + 1;
+    uint64_t sum = 0;
+    for (const Index *nodes = patch->nodes; nodes < patch->nodes + corners * patch->count;
+         nodes += corners) {
+        uint64_t hash = seed;
+        for (int k = 0; k < corners; k++)
+            hash += scramble(
+                (uint64_t)(model_node_id(model, nodes[k]) - model_body(model, nodes[k])->first_id));
+        for (int k = 0; k < corners; k++)
+            sum += nodes[k] < model->layout->owned ? scramble(hash) : 0;
+    }
     return total_hash(model, sum);
 }
 
-static const char *attribute(Scope *scope, const char *owner, const char *what) {
-    return scope_format(scope, "fingerprint.%s.%s", owner, what);
+static uint64_t hash_directions(const SceneConstraint *constraint) {
+    uint64_t hash = 0;
+    for (int d = 0; d < constraint->direction_count; d++)
+        for (int i = 0; i < 3; i++)
+            hash = scramble(hash + (uint64_t)llround(1e3 * constraint->directions[d].at[i]));
+    return hash;
+}
+
+static Fingerprint fingerprint(Scope *scope, const char *aspect, double value, Change change) {
+    return (Fingerprint){scope_format(scope, "fingerprint.%s.%s", change.key, aspect), value,
+                         .change = change};
 }
 
 Fingerprints take_fingerprints(Scope *scope, const Model *model) {
     const Scene *scene = model->scene;
     Fingerprints prints = {0};
     for (const Body *body = model->bodies; body < model->bodies + scene->body_count; body++) {
-        const char *name = body->scene->name;
-        *APPEND(scope, prints) = (Fingerprint){
-            attribute(scope, name, "cells"), hash_cells(model, body), 0, body->scene->mesh.place,
-            scope_format(scope, "bodies.%s.mesh: it has other cells or regions", name)};
-        *APPEND(scope, prints) = (Fingerprint){
-            attribute(scope, name, "points"), weigh_points(model, body), round_off_of_points(body),
-            body->scene->mesh.place,
-            scope_format(scope, "bodies.%s.mesh: its vertices have other positions", name)};
+        Change change = {scope_format(scope, "bodies.%s.mesh", body->scene->name),
+                         "has other cells or regions", body->scene->mesh.place};
+        *APPEND(scope, prints) = fingerprint(scope, "cells", hash_cells(model, body), change);
+        change.what = "has its vertices in other positions";
+        Fingerprint points = fingerprint(scope, "points", weigh_points(model, body), change);
+        points.tolerance = round_off_of_points(body);
+        *APPEND(scope, prints) = points;
     }
     for (int c = 0; c < scene->constraint_count; c++) {
         const SceneConstraint *given = &scene->constraints[c];
-        *APPEND(scope, prints) = (Fingerprint){
-            attribute(scope, given->name, "holds"), hash_holds(model, c), 0, given->place,
-            scope_format(scope, "constraints.%s: it holds other vertices or directions",
-                         given->name)};
+        const Change change = {scope_format(scope, "constraints.%s", given->name),
+                               "holds other vertices or directions", given->place};
+        const double hash =
+            hash_patch(model, &model->constraints->selected[c], hash_directions(given));
+        *APPEND(scope, prints) = fingerprint(scope, "where", hash, change);
+    }
+    for (const Load *load = model->loads->items; load < model->loads->items + scene->load_count;
+         load++) {
+        const Change change = {scope_format(scope, "loads.%s", load->scene->name),
+                               "acts on another part of the mesh", load->scene->place,
+                               CHANGES_MOTION};
+        *APPEND(scope, prints) =
+            fingerprint(scope, "where", hash_patch(model, &load->patch, 0), change);
     }
     return prints;
 }
@@ -89,9 +110,10 @@ void fingerprints_write(Fingerprints prints, ParallelFile *file) {
         file_attribute(file, prints.items[k].name, prints.items[k].value);
 }
 
-const Fingerprint *first_mismatch(Fingerprints prints, const StoredFile *file) {
+// One that the file lacks is NaN. Its owner is new, which the scenes' own changes tell.
+void compare_fingerprints(Scope *scope, Fingerprints prints, const StoredFile *file,
+                          Changes *changes) {
     for (const Fingerprint *print = prints.items; print < prints.items + prints.count; print++)
-        if (!(fabs(stored_attribute(file, print->name) - print->value) <= print->tolerance))
-            return print;
-    return NULL;
+        if (fabs(stored_attribute(file, print->name) - print->value) > print->tolerance)
+            *APPEND(scope, *changes) = print->change;
 }

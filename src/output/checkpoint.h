@@ -8,21 +8,27 @@
 // Raise it only for a change that an older version would misread, and keep reading the old ones.
 enum { CHECKPOINT_FORMAT = 1 };
 
-// Collective. Saves all that is in the model's registry, and only then removes the checkpoints
-// beyond `checkpoint.keep`.
-void checkpoint_write(const Model *model, const State *state, Fingerprints prints,
-                      const char *results_folder);
+// What a checkpoint is of, besides the variables in the model's registry.
+typedef struct {
+    const Model *model;
+    const State *state;
+    Fingerprints prints;
+    const char *past; // how the run came to this scene: a comment line for each change or branch
+} Subject;
+
+// Both collective. The first is named by the step, and once it is whole those beyond
+// `checkpoint.keep` are removed. The second is the FAILED_CHECKPOINT, and displaces none.
+void checkpoint_write(const Subject *subject, const char *results_folder);
+void checkpoint_write_failed(const Subject *subject, const char *results_folder);
 
 typedef struct {
     const char *damage; // NULL if it was whole
     Changes changes;    // of the scene since
 } Restoration;
 
-// Collective. Restores the registry's variables, unless the file is damaged. One that is of another
-// scene or of a later format is bad input.
-Restoration checkpoint_read(Scope *scope, const Model *model, Fingerprints prints,
-                            const char *path);
+// Collective. Restores the registry's variables and the past, unless the file is damaged. One that
+// is of another scene or of a later format is bad input.
+Restoration checkpoint_read(Scope *scope, Subject *subject, const char *path);
 
-// Both fail with bad input if the scene is another than that of the file `origin`.
+// Fails with bad input if the changes make it another scene than that of the file `origin`.
 void require_allowed(Scope *scope, Changes changes, const char *origin);
-void require_match(Scope *scope, const Fingerprint *mismatch, const char *origin);

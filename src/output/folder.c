@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE, MESH_H5_FILE, BLANKS_FILE};
+static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE, MESH_H5_FILE, BLANKS_FILE,
+                                           FAILED_CHECKPOINT};
 
 static bool says_at_top(const char *path, const char *words) {
     char start[128] = {0};
@@ -24,8 +25,9 @@ bool folder_has_checkpoints(Scope *scope, const char *folder) {
     return list_numbered(scope, path_in(scope, folder, CHECKPOINTS_FOLDER)).count > 0;
 }
 
-bool folder_is_finished(Scope *scope, const char *folder) {
-    return says_at_top(path_in(scope, folder, SUMMARY_FILE), "\"status\": \"finished\"");
+bool folder_has_status(Scope *scope, const char *folder, const char *status) {
+    return says_at_top(path_in(scope, folder, SUMMARY_FILE),
+                       scope_format(scope, "\"status\": \"%s\"", status));
 }
 
 static void refuse_if_there(Scope *scope, const char *path) {
@@ -78,9 +80,9 @@ void folder_clear(Scope *scope, const char *folder) {
     }
 }
 
-void folder_write_scene(Scope *scope, const char *folder, const Scene *scene) {
+void folder_write_scene(Scope *scope, const char *folder, const Scene *scene, const char *past) {
     TextFile *file = text_draft(scope, path_in(scope, folder, SCENE_FILE));
-    fprintf(file->stream, "# " SIGNATURE " " PLIANT_VERSION ": the scene as run.\n%s",
+    fprintf(file->stream, "# " SIGNATURE " " PLIANT_VERSION ": the scene as run.\n%s%s", past,
             scene->as_run);
     text_publish(file);
 }

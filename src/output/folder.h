@@ -10,6 +10,8 @@
 #define MESH_H5_FILE "mesh.h5"
 #define FRAMES_FOLDER "frames"
 #define CHECKPOINTS_FOLDER "checkpoints"
+// Of a state that may be far from the truth. --resume passes it over.
+#define FAILED_CHECKPOINT CHECKPOINTS_FOLDER "/failed.h5"
 
 // Of several grids, ParaView's XDMF 3 reader draws only the fields that all have. So this file has
 // zeros under /GRID/FIELD for each field that a grid lacks and another has.
@@ -20,7 +22,7 @@
 
 bool folder_has_scene(Scope *scope, const char *folder);
 bool folder_has_checkpoints(Scope *scope, const char *folder);
-bool folder_is_finished(Scope *scope, const char *folder);
+bool folder_has_status(Scope *scope, const char *folder, const char *status);
 
 // It is bad input if the scene's results would replace a file that Pliant cannot vouch for.
 void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene);
@@ -28,4 +30,5 @@ void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene)
 // Removes all results and checkpoints, and nothing else.
 void folder_clear(Scope *scope, const char *folder);
 
-void folder_write_scene(Scope *scope, const char *folder, const Scene *scene);
+// `past` is comment lines.
+void folder_write_scene(Scope *scope, const char *folder, const Scene *scene, const char *past);

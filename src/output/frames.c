@@ -104,7 +104,7 @@ Frames *frames_open(Scope *scope, const Model *model, Fingerprints prints, const
     team_delegate(team, scope, keep_earlier_frames, frames);
 
     const char *mesh = path_in(scope, folder, MESH_H5_FILE);
-    if (team_total(team, team->rank == 0 && file_exists(mesh)) == 0)
+    if (!FIRST_RANK_SEES(team, file_exists(mesh)))
         mesh_file_write(scope, model, frames->rows, prints, mesh);
     write_blanks(frames, frames->fields | (FieldSet)team_total(team, frames->kept_fields));
     return frames;

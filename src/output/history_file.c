@@ -94,15 +94,27 @@ static int64_t copy_rows(Earlier *earlier, FILE *out, Index width, int64_t last_
     return copied;
 }
 
-HistoryFile history_file_open(Scope *scope, const char *path, Names columns, int64_t last_step) {
-    Scope *scratch = scope_open(scope);
-    Earlier *earlier = NEW(scratch, Earlier, 1);
-    *earlier = (Earlier){scratch, {path}, last_step >= 0 ? fopen(path, "r") : NULL};
+static Earlier *open_earlier(Scope *scope, const char *path, int64_t last_step) {
+    Earlier *earlier = NEW(scope, Earlier, 1);
+    *earlier = (Earlier){scope, {path}, last_step >= 0 ? fopen(path, "r") : NULL};
     if (earlier->stream)
-        scope_defer(scratch, close_earlier, earlier);
+        scope_defer(scope, close_earlier, earlier);
     else if (last_step >= 0 && errno != ENOENT)
         fail_system(scope, "cannot read %s: %s", path, strerror(errno));
+    return earlier;
+}
 
+void history_file_check(Scope *scope, const char *path, int64_t last_step) {
+    Scope *scratch = scope_open(scope);
+    Earlier *earlier = open_earlier(scratch, path, last_step);
+    join_columns(earlier, (Names){0});
+    copy_rows(earlier, NULL, 0, last_step);
+    scope_close(scratch);
+}
+
+HistoryFile history_file_open(Scope *scope, const char *path, Names columns, int64_t last_step) {
+    Scope *scratch = scope_open(scope);
+    Earlier *earlier = open_earlier(scratch, path, last_step);
     const Names all = join_columns(earlier, columns);
     TextFile *draft = text_draft(scratch, path);
     for (Index c = 0; c < all.count; c++)

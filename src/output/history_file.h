@@ -13,5 +13,8 @@ typedef struct {
 // in it, or none if that is negative.
 HistoryFile history_file_open(Scope *scope, const char *path, Names columns, int64_t last_step);
 
+// Meets the bad input that history_file_open() would, and changes nothing.
+void history_file_check(Scope *scope, const char *path, int64_t last_step);
+
 // A value that does not exist is infinite, and its cell stays empty.
 void history_file_add(const HistoryFile *history, const double *values, int count);

@@ -41,6 +41,10 @@ uint64_t team_wrapped_total(const Team *team, uint64_t value) {
     return value;
 }
 
+bool team_any(const Team *team, bool fact) {
+    return team_total(team, fact) > 0;
+}
+
 int team_least(const Team *team, double score, GlobalId id) {
     double least = score;
     MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE, MPI_MIN, team->comm);

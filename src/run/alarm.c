@@ -44,7 +44,12 @@ Urge alarm_before_step(Alarm *alarm, bool is_explicit) {
     return alarm->urge;
 }
 
+void alarm_poll_soon(Alarm *alarm) {
+    alarm->steps_waited = alarm->steps_between_polls;
+}
+
 void alarm_saved(Alarm *alarm, double start) {
+    alarm_poll_soon(alarm);
     alarm->saved_at = alarm->polled_at = wall_time();
     alarm->longest_save = fmax(alarm->longest_save, alarm->saved_at - start);
     if (alarm->urge == URGE_CHECKPOINT)

@@ -24,6 +24,8 @@ Alarm alarm_create(const Model *model, const PliantRunOptions *options);
 // Both collective. Explicit steps are so quick that the second polls only after several.
 Urge alarm_poll(Alarm *alarm);
 Urge alarm_before_step(Alarm *alarm, bool is_explicit);
+// Before the next step, since something slow has come between.
+void alarm_poll_soon(Alarm *alarm);
 
 // After a checkpoint, or the like of one, that was begun at `start`.
 void alarm_saved(Alarm *alarm, double start);

@@ -1,14 +1,13 @@
 #include "run/recorder.h"
 
-#include "output/checkpoint.h"
 #include "output/folder.h"
 #include "output/summary.h"
 
 Recorder *recorder_create(Simulation *simulation, const char *folder) {
     Recorder *recorder = NEW(simulation->scope, Recorder, 1);
-    *recorder =
-        (Recorder){simulation, folder, take_fingerprints(simulation->scope, simulation->model),
-                   .checkpoint_step = -1};
+    const Subject subject = {simulation->model, simulation->state,
+                             take_fingerprints(simulation->scope, simulation->model), ""};
+    *recorder = (Recorder){simulation, folder, subject, .checkpoint_step = -1};
     recorder_forget_results(recorder);
     Registry *registry = simulation->model->registry;
     KEEP(registry, "results/frame_count", recorder->frame_count);
@@ -62,12 +61,12 @@ void recorder_open(Recorder *recorder) {
     Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope, *scratch = scope_open(scope);
     if (simulation->team.rank == 0)
-        folder_write_scene(scratch, recorder->folder, simulation->scene);
+        folder_write_scene(scratch, recorder->folder, simulation->scene, recorder->subject.past);
     const Snapshot snapshot = snapshot_of(scratch, simulation);
     recorder->history =
         history_open(scope, &snapshot, simulation->probes, recorder->folder, recorder->row_step);
-    recorder->frames = frames_open(scope, simulation->model, recorder->prints, recorder->folder,
-                                   recorder->frame_count);
+    recorder->frames = frames_open(scope, simulation->model, recorder->subject.prints,
+                                   recorder->folder, recorder->frame_count);
     if (recorder->frame_count == 0)
         write_results(recorder, &snapshot, true, true);
     scope_close(scratch);
@@ -93,11 +92,9 @@ void record_checkpoint(Recorder *recorder) {
         return;
     phase_begin(simulation->phases, PHASE_CHECKPOINT);
     confirm_lock(recorder);
-    if (recorder->history && simulation->team.rank == 0) {
+    if (recorder->history)
         history_sync(recorder->history);
-        sync_folder(path_in(simulation->scope, recorder->folder, FRAMES_FOLDER));
-    }
-    checkpoint_write(simulation->model, simulation->state, recorder->prints, recorder->folder);
+    checkpoint_write(&recorder->subject, recorder->folder);
     integrator_forget(simulation->integrator);
     recorder->checkpoint_step = simulation->state->step;
     phase_end(simulation->phases, PHASE_CHECKPOINT);

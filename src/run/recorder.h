@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/folder_lock.h"
+#include "output/checkpoint.h"
 #include "output/frames.h"
 #include "output/history.h"
 #include "run/simulation.h"
@@ -9,7 +10,7 @@
 typedef struct {
     Simulation *simulation;
     const char *folder;
-    Fingerprints prints;
+    Subject subject;
     FolderLock *lock; // on rank 0
     Frames *frames;
     History *history;

@@ -2,10 +2,12 @@
 
 #include "model/clock.h"
 #include "model/constraints.h"
-#include "output/checkpoint.h"
 #include "output/folder.h"
+#include "output/history_file.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,10 +20,7 @@ typedef struct {
     Changes changes;
 } Restored;
 
-// Rank 0 alone looks at folders.
-#define FIRST_RANK_SEES(team, fact) (team_total(team, (team)->rank == 0 && (fact)) > 0)
-
-static Restored restore_newest(const Recorder *recorder, const char *folder) {
+static Restored restore_newest(Recorder *recorder, const char *folder) {
     const Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope;
     const Team *team = &simulation->team;
@@ -29,7 +28,7 @@ static Restored restore_newest(const Recorder *recorder, const char *folder) {
     for (Index n = (Index)team_total(team, steps.count) - 1; n >= 0; n--) {
         const uint64_t step = team_wrapped_total(team, steps.items ? (uint64_t)steps.items[n] : 0);
         const char *path = numbered_file(scope, folder, (int64_t)step);
-        const Restoration found = checkpoint_read(scope, simulation->model, recorder->prints, path);
+        const Restoration found = checkpoint_read(scope, &recorder->subject, path);
         if (!found.damage)
             return (Restored){path, found.changes};
         if (n == 0)
@@ -78,78 +77,123 @@ static void take_up(const Recorder *recorder, Restored restored) {
     team_agree(&simulation->team, simulation->scope);
 }
 
-static void report(const Simulation *simulation, const char *verb, Restored restored) {
+// As a comment that no character of a path can end or spoil.
+static void add_to_past(Recorder *recorder, const char *subject, const char *predicate) {
+    Scope *scope = recorder->simulation->scope;
+    const State *state = recorder->simulation->state;
+    char *line = scope_format(scope, "# At step %lld, t = %g, %s %s", (long long)state->step,
+                              state->time, subject, predicate);
+    for (char *c = line; *c; c++)
+        *c = isprint((unsigned char)*c) ? *c : '?';
+    recorder->subject.past = scope_format(scope, "%s%s\n", recorder->subject.past, line);
+}
+
+static void report(Recorder *recorder, const char *verb, Restored restored) {
+    const Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope;
     const State *state = simulation->state;
     note(scope, "%s from %s, at step %lld and t = %g", verb, restored.path, (long long)state->step,
          state->time);
-    const Changes changes = restored.changes;
-    for (Index c = 0; c < changes.count && c < MOST_CHANGES_REPORTED; c++)
-        note(scope, "%s changes from %s to %s", changes.items[c].key, changes.items[c].before,
-             changes.items[c].now);
-    if (changes.count > MOST_CHANGES_REPORTED)
-        note(scope, "%d more keys change", changes.count - MOST_CHANGES_REPORTED);
+    Changes changes = restored.changes;
+    if (changes.count > MOST_CHANGES_REPORTED) {
+        const int more = changes.count - MOST_CHANGES_REPORTED + 1;
+        changes.count = MOST_CHANGES_REPORTED;
+        changes.items[changes.count - 1] =
+            (Change){scope_format(scope, "%d more keys", more), "change"};
+    }
+    for (const Change *change = changes.items; change < changes.items + changes.count; change++) {
+        note(scope, "%s %s", change->key, change->what);
+        add_to_past(recorder, change->key, change->what);
+    }
     if (changes.count > 0 && state->step > 0)
         warn_of_jump(simulation->model, state);
 }
 
 // With no step left to take, a change would pass the old results off as those of the new scene.
-static Finding accept_finished(const Recorder *recorder, Changes changes, const char *cure) {
+// Only a run that is unfinished `may_end_here`.
+static void refuse_idle_changes(const Recorder *recorder, Changes changes, bool may_end_here,
+                                const char *cure) {
+    for (const Change *change = changes.items; change < changes.items + changes.count; change++)
+        if (change->kind == CHANGES_MOTION &&
+            !(may_end_here && !fnmatch("@(stages|@(time|stages)*.end)", change->key, FNM_EXTMATCH)))
+            fail_input(recorder->simulation->scope, change->place,
+                       "%s %s, but the run in %s has reached its end, %s start anew in another "
+                       "folder or with --overwrite",
+                       change->key, change->what, recorder->folder, cure);
+}
+
+static Finding accept_finished(const Recorder *recorder, Changes changes) {
     Scope *scope = recorder->simulation->scope;
-    const Change *end = changes.items + changes.count;
-    for (const Change *change = changes.items; change < end; change++)
-        if (change->kind == CHANGES_MOTION)
-            fail_input(scope, change->place,
-                       "%s: %s here, but the run in %s has finished with %s, %s start anew in "
-                       "another folder or with --overwrite",
-                       change->key, change->now, recorder->folder, change->before, cure);
-    for (const Change *change = changes.items; change < end; change++)
-        warn(scope, "%s changes from %s to %s, which has no effect on a finished run", change->key,
-             change->before, change->now);
+    for (const Change *change = changes.items; change < changes.items + changes.count; change++)
+        warn(scope, "%s %s, which has no effect on a finished run", change->key, change->what);
     note(scope, "the run in %s has finished already", recorder->folder);
     return FOUND_FINISHED;
 }
 
-static void require_same_meshes(void *argument) {
-    const Recorder *recorder = argument;
-    Scope *scratch = scope_open(recorder->simulation->scope);
-    const char *path = path_in(scratch, recorder->folder, MESH_H5_FILE);
-    if (file_exists(path))
-        require_match(scratch, first_mismatch(recorder->prints, stored_open(scratch, path)), path);
-    scope_close(scratch);
+static bool has_status(const Recorder *recorder, const char *status) {
+    const Simulation *simulation = recorder->simulation;
+    return FIRST_RANK_SEES(&simulation->team,
+                           folder_has_status(simulation->scope, recorder->folder, status));
 }
 
-static Finding without_checkpoint(const Recorder *recorder, bool finished) {
+static void require_same_scene(void *argument) {
+    const Recorder *recorder = argument;
     const Simulation *simulation = recorder->simulation;
-    Scope *scope = simulation->scope;
-    const Team *team = &simulation->team;
-    if (FIRST_RANK_SEES(team, folder_has_scene(scope, recorder->folder))) {
-        const char *path = path_in(scope, recorder->folder, SCENE_FILE);
-        const Bytes earlier = team_read_file(team, scope, path, 4 * (size_t)LIMIT_SCENE_BYTES);
-        const Changes changes = scene_changes(scope, simulation->scene, earlier, path);
-        require_allowed(scope, changes, path);
-        team_delegate(team, scope, require_same_meshes, (void *)recorder);
-        if (finished)
-            return accept_finished(recorder, changes, "and its checkpoints are gone;");
+    Scope *scope = simulation->scope, *opened = scope_open(scope);
+    const char *path = path_in(scope, recorder->folder, SCENE_FILE);
+    const char *mesh = path_in(scope, recorder->folder, MESH_H5_FILE);
+    const Bytes earlier = read_file(scope, path, 4 * (size_t)LIMIT_SCENE_BYTES, (Place){0});
+    Changes changes = scene_changes(scope, simulation->scene, earlier, path);
+    if (file_exists(mesh))
+        compare_fingerprints(scope, recorder->subject.prints, stored_open(opened, mesh), &changes);
+    scope_close(opened);
+    require_allowed(scope, changes, scope_format(scope, "the run in %s", recorder->folder));
+    if (folder_has_status(scope, recorder->folder, "finished")) {
+        refuse_idle_changes(recorder, changes, false, "and its checkpoints are gone;");
+        accept_finished(recorder, changes);
     }
-    note(scope, "%s has no checkpoint yet, so the run starts from the beginning", recorder->folder);
+}
+
+static Finding without_checkpoint(Recorder *recorder) {
+    Scope *scope = recorder->simulation->scope;
+    const Team *team = &recorder->simulation->team;
+    if (FIRST_RANK_SEES(team, folder_has_scene(scope, recorder->folder))) {
+        team_delegate(team, scope, require_same_scene, recorder);
+        if (has_status(recorder, "finished"))
+            return FOUND_FINISHED;
+    }
+    if (has_status(recorder, "stopped"))
+        warn(scope, "the checkpoints of %s are gone, so the run starts from the beginning",
+             recorder->folder);
+    else
+        note(scope, "%s has no checkpoint yet, so the run starts from the beginning",
+             recorder->folder);
     return FOUND_NOTHING;
 }
 
-Finding resume_run(const Recorder *recorder) {
+static void check_history(void *argument) {
+    const Recorder *recorder = argument;
+    Scope *scope = recorder->simulation->scope;
+    history_file_check(scope, path_in(scope, recorder->folder, HISTORY_FILE), recorder->row_step);
+}
+
+Finding resume_run(Recorder *recorder) {
     const Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope;
-    const bool finished =
-        FIRST_RANK_SEES(&simulation->team, folder_is_finished(scope, recorder->folder));
     const Restored restored =
         restore_newest(recorder, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER));
     if (!restored.path)
-        return without_checkpoint(recorder, finished);
+        return without_checkpoint(recorder);
     take_up(recorder, restored);
-    if (finished && course_is_over(simulation->course))
-        return accept_finished(recorder, restored.changes,
-                               "so no step would show it; set a later end, or");
-    report(simulation, "resuming", restored);
+    if (course_is_over(simulation->course)) {
+        const bool finished = has_status(recorder, "finished");
+        refuse_idle_changes(recorder, restored.changes, !finished,
+                            "so no step would show it; set a later end, or");
+        if (finished)
+            return accept_finished(recorder, restored.changes);
+    }
+    team_delegate(&simulation->team, scope, check_history, recorder);
+    report(recorder, "resuming", restored);
     return FOUND_CHECKPOINT;
 }
 
@@ -164,7 +208,7 @@ static bool are_one_folder(const char *first, const char *second) {
            a.st_ino == b.st_ino;
 }
 
-static Restored restore_source(const Recorder *recorder, const char *source) {
+static Restored restore_source(Recorder *recorder, const char *source) {
     const Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope;
     const Team *team = &simulation->team;
@@ -185,13 +229,13 @@ static Restored restore_source(const Recorder *recorder, const char *source) {
                    recorder->folder);
     if (!is_file)
         return restore_newest(recorder, folder);
-    const Restoration found = checkpoint_read(scope, simulation->model, recorder->prints, source);
+    const Restoration found = checkpoint_read(scope, &recorder->subject, source);
     if (found.damage)
         fail_input(scope, (Place){0}, "%s; choose another checkpoint", found.damage);
     return (Restored){source, found.changes};
 }
 
-void resume_branch(const Recorder *recorder, const char *source) {
+void resume_branch(Recorder *recorder, const char *source) {
     const Simulation *simulation = recorder->simulation;
     const Restored restored = restore_source(recorder, source);
     if (!restored.path)
@@ -202,5 +246,6 @@ void resume_branch(const Recorder *recorder, const char *source) {
                    "%s is at the run's end, t = %g, so the branch has no step to take; set a later "
                    "end",
                    restored.path, simulation->state->time);
-    report(simulation, "branching", restored);
+    add_to_past(recorder, "the run branches from", restored.path);
+    report(recorder, "branching", restored);
 }

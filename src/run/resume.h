@@ -11,7 +11,7 @@ typedef enum {
 
 // From the newest whole checkpoint in the recorder's own folder. Results there of another scene
 // are bad input.
-Finding resume_run(const Recorder *recorder);
+Finding resume_run(Recorder *recorder);
 
 // From a checkpoint, or from the newest whole one of a folder.
-void resume_branch(const Recorder *recorder, const char *source);
+void resume_branch(Recorder *recorder, const char *source);

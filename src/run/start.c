@@ -10,7 +10,7 @@ typedef struct {
     const PliantRunOptions *options;
 } Claim;
 
-static void refuse_contradictions(Scope *scope, const PliantRunOptions *options) {
+void refuse_contradictions(Scope *scope, const PliantRunOptions *options) {
     if (options->resume && options->from)
         fail_input(scope, (Place){0},
                    "--resume and --from exclude each other; start a branch with --from, and go on "
@@ -40,9 +40,11 @@ static void claim_folder(void *argument) {
 // Whatever came after the checkpoint goes, beginning with any word that the run has finished.
 static void abandon_later_checkpoints(Scope *scope, const Recorder *recorder) {
     record_status(recorder, "running");
-    if (recorder->simulation->team.rank == 0)
-        remove_numbered(scope, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER),
-                        recorder->first_step + 1);
+    if (recorder->simulation->team.rank > 0)
+        return;
+    remove_file(scope, path_in(scope, recorder->folder, FAILED_CHECKPOINT));
+    remove_numbered(scope, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER),
+                    recorder->first_step + 1);
 }
 
 bool start_job(Scope *scope, Recorder *recorder, const PliantRunOptions *options, Alarm *alarm) {

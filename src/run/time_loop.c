@@ -29,6 +29,8 @@ static void report_progress(const Job *job) {
 static void write_due(Job *job, Due due) {
     phase_begin(job->simulation->phases, PHASE_OUTPUT);
     record_results(job->recorder, due.frame, due.row);
+    if (due.frame)
+        alarm_poll_soon(&job->alarm);
     if (due.checkpoint) {
         const double start = wall_time();
         record_checkpoint(job->recorder);
@@ -81,10 +83,17 @@ static _Noreturn void close_failed_job(Job *job, Outcome outcome) {
     }
     course_drop_plan(simulation->course);
     model_set_time(simulation->model, simulation->state->time, 0);
-    job->recorder->checkpoint_step = -1;
+    const bool is_suspect = simulation->integrator->trouble.is_instability;
+    if (is_suspect)
+        checkpoint_write_failed(&job->recorder->subject, job->recorder->folder);
+    job->recorder->checkpoint_step = is_suspect ? simulation->state->step : -1;
     close_job(job, "failed", true);
-    fail_solve(job->scope, "%s. The last good state, at t = %g, is the last frame and checkpoint",
-               message, simulation->state->time);
+    fail_solve(job->scope, "%s. The last good state, at t = %g, is the last frame%s", message,
+               simulation->state->time,
+               is_suspect ? ". The instability may have grown for long before that, so --resume "
+                            "goes back to an earlier checkpoint, if any: see that the energies "
+                            "were still sound there"
+                          : " and checkpoint");
 }
 
 static void run_job(void *argument) {

@@ -6,6 +6,7 @@
 #include "scene/yaml.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -13,14 +14,22 @@ typedef struct {
     Changes changes;
 } Comparison;
 
-static bool differ_beyond_spaces(const char *first, const char *second) {
-    for (;; first++, second++) {
-        while (isspace((unsigned char)*first))
-            first++;
-        while (isspace((unsigned char)*second))
-            second++;
-        if (*first != *second || !*first)
-            return *first != *second;
+// Moves past a number, whose value it gives, or past one character.
+static double next_token(const char **text) {
+    *text += strspn(*text, " \t\n");
+    if (!isdigit((unsigned char)**text) && **text != '.')
+        return **text ? -(unsigned char)*(*text)++ : NAN;
+    char *end;
+    const double number = strtod(*text, &end);
+    *text = end > *text ? end : *text + 1;
+    return number;
+}
+
+static bool expressions_differ(const char *first, const char *second) {
+    for (;;) {
+        const double a = next_token(&first), b = next_token(&second);
+        if (a != b)
+            return !isnan(a) || !isnan(b);
     }
 }
 
@@ -36,7 +45,7 @@ static bool scalars_differ(const Node *before, const Node *now) {
         return strcmp(before->text, now->text) != 0;
     if (is_constant(before) && is_constant(now))
         return before->number != now->number;
-    return differ_beyond_spaces(before->text, now->text);
+    return expressions_differ(before->text, now->text);
 }
 
 static const char *shown(Scope *scope, const Node *node) {
@@ -46,8 +55,10 @@ static const char *shown(Scope *scope, const Node *node) {
 static void record(Comparison *comparison, const Node *before, const Node *now, Place place,
                    MayChange kind) {
     Scope *scope = comparison->scope;
-    const Change change = {node_path(scope, now ? now : before), shown(scope, before),
-                           shown(scope, now), now ? now->place : place, kind};
+    const Change change = {
+        node_path(scope, now ? now : before),
+        scope_format(scope, "changes from %s to %s", shown(scope, before), shown(scope, now)),
+        now ? now->place : place, kind};
     *APPEND(scope, comparison->changes) = change;
 }
 

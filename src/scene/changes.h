@@ -5,9 +5,9 @@
 #include "scene/scene.h"
 
 typedef struct {
-    const char *key;          // its path
-    const char *before, *now; // as YAML, shortened
-    Place place;              // in the scene of now
+    const char *key;  // its path
+    const char *what; // as in "changes from 1 to 2"
+    Place place;      // in the scene of now
     MayChange kind;
 } Change;
 

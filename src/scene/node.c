@@ -109,6 +109,5 @@ void refuse_unsupported(const Node *node, const char *what, const char *cure) {
 
 void warn_about(const Node *node, const char *message) {
     Scope *scope = node->scope;
-    const char *line = is_from_override(node) ? "" : scope_format(scope, ":%d", node->place.line);
-    warn(scope, "%s%s: %s: %s", node->place.file, line, node_path(scope, node), message);
+    warn(scope, "%s: %s: %s", place_text(scope, node->place), node_path(scope, node), message);
 }

@@ -68,9 +68,9 @@ static void announce_step(Explicit *explicit, double stable) {
         note(scope, "step: %.3g, and shorter if the bodies stiffen", stable);
     else
         warn(scope,
-             "%s:%d: the explicit step %g is above the stable step %.3g; "
+             "%s: the explicit step %g is above the stable step %.3g; "
              "lower it, or use `step: auto`",
-             stage->place.file, stage->place.line, stage->step, stable);
+             place_text(scope, stage->place), stage->step, stable);
 }
 
 void explicit_begin(Explicit *explicit) {
@@ -187,7 +187,7 @@ static StepResult verify(Explicit *explicit, bool review) {
     if (isfinite(soonest)) {
         integrator->trouble = (Trouble){
             "the motion blew up",
-            model_agree_on_spot(model, explicit->wild_node, explicit->wild_time), -soonest};
+            model_agree_on_spot(model, explicit->wild_node, explicit->wild_time), -soonest, true};
         return rewind_to(explicit, explicit->h / 2);
     }
     const StepResult result = review ? review_step(explicit) : STEP_TAKEN;

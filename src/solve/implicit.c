@@ -176,8 +176,9 @@ StepResult implicit_step(Implicit *implicit, double time) {
         return STEP_FAILED;
     }
     if (moving && has_blown_up(model, &newton->search.now)) {
-        integrator->trouble = (Trouble){
-            "the motion blew up", model_worst_spot(model, newton->search.now.conservative), time};
+        integrator->trouble =
+            (Trouble){"the motion blew up",
+                      model_worst_spot(model, newton->search.now.conservative), time, true};
         return STEP_FAILED;
     }
     if (moving)

@@ -11,6 +11,7 @@ typedef struct {
     const char *cause;
     Spot spot;
     double time;
+    bool is_instability; // which may have grown unseen for many steps
 } Trouble;
 
 // Asked between Newton's iterations whether to drop the step. It gives all ranks the same answer.
