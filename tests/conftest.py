@@ -1,5 +1,15 @@
-"""Makes the helpers' assertions as informative as the tests' own."""
+"""What holds for every test."""
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+# Makes the helpers' assertions as informative as the tests' own.
+pytest.register_assert_rewrite("harness", "folders")
+
+
+@pytest.fixture(autouse=True)
+def leave_nothing_running():
+    yield
+    from harness import STARTED, kill
+
+    while STARTED:
+        kill(STARTED.pop())

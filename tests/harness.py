@@ -1,9 +1,11 @@
 """Runs the built program as a user would, and reads what it leaves."""
 
+import contextlib
 import csv
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -35,10 +37,13 @@ ENVIRONMENT = {
 }
 
 
+STARTED = []
+
+
 def start(*arguments, ranks=1, threads=1, cwd=None, env=None, **options):
     """Start one command in a process group of its own, and leave it running."""
     launcher = ["mpirun", "-n", str(ranks)] if ranks > 1 else []
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [*launcher, PROGRAM, *map(str, arguments)],
         env={**os.environ, **ENVIRONMENT, "OMP_NUM_THREADS": str(threads), **(env or {})},
         cwd=cwd,
@@ -49,14 +54,29 @@ def start(*arguments, ranks=1, threads=1, cwd=None, env=None, **options):
         start_new_session=True,
         **options,
     )
+    STARTED.append(process)
+    return process
+
+
+def family_of(pid):
+    """A process and all below it. A launcher's last one is a rank."""
+    family = [pid]
+    with contextlib.suppress(OSError):
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            family += family_of(int(child))
+    return family
+
+
+def kill(process):
+    """As a node that fails: a launcher and its ranks at once."""
+    for pid in family_of(process.pid) if process.poll() is None else []:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
 
 
 def finish(process, expect=0):
     """Wait for a started command, check its exit code, and return it with what it printed."""
-    try:
-        stdout, stderr = process.communicate(timeout=300)
-    finally:
-        process.kill()
+    stdout, stderr = process.communicate(timeout=300)
     assert expect in (None, process.returncode), stdout + stderr
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 

@@ -7,11 +7,10 @@ import resource
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from folders import assert_same_results, checkpoints, contents, series_times, wait_until
-from harness import ROOT, Results, error_of, finish, pliant, start, write_scene
+from harness import ROOT, Results, error_of, family_of, finish, kill, pliant, start, write_scene
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import INTEGRATORS, bar, cantilever, merged, static
 
@@ -32,12 +31,6 @@ def start_endless(folder, kind="explicit", **options):
     process = start("run", scene, "-o", out, "--resume", **options)
     wait_until((out / "summary.json").exists, process)
     return scene, out, process
-
-
-def ranks_of(process):
-    """The process ids of a command's ranks."""
-    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return list(map(int, children)) or [process.pid]
 
 
 def assert_stopped_well(folder, kind, out, ranks=1):
@@ -72,7 +65,7 @@ def test_signal_leads_to_a_checkpoint_and_exit_75(tmp_path, kind, name, ranks):
 
 def test_signal_to_one_rank_stops_all(tmp_path):
     _, out, process = start_endless(tmp_path, "implicit", ranks=2)
-    os.kill(ranks_of(process)[-1], signal.SIGTERM)
+    os.kill(family_of(process.pid)[-1], signal.SIGTERM)
     finish(process, 75)
     assert_stopped_well(tmp_path, "implicit", out, 2)
 
@@ -99,16 +92,6 @@ def test_walltime_leads_to_a_checkpoint_and_exit_75(tmp_path, kind):
     assert_stopped_well(tmp_path, kind, out)
 
 
-def kill(process):
-    """As a node that fails: the launcher and its ranks at once."""
-    for pid in {*ranks_of(process), process.pid}:
-        try:
-            os.kill(pid, signal.SIGKILL)
-        except ProcessLookupError:
-            continue
-    finish(process, None)
-
-
 def wait_for_new(folder, pattern, process):
     old = set(folder.glob(pattern))
     wait_until(lambda: set(folder.glob(pattern)) - old, process)
@@ -129,6 +112,7 @@ def test_fifty_kills_lose_nothing(tmp_path):
         else:
             time.sleep(chance.uniform(0, 0.03))
         kill(process)
+        finish(process, None)
         assert process.returncode == -signal.SIGKILL
         torn += [path.parent.name for path in out.glob("*/*.part")]
     assert set(torn) == {"frames", "checkpoints"}
