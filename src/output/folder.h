@@ -11,7 +11,7 @@
 #define FRAMES_FOLDER "frames"
 #define CHECKPOINTS_FOLDER "checkpoints"
 // Of a state that may be far from the truth. --resume passes it over.
-#define FAILED_CHECKPOINT CHECKPOINTS_FOLDER "/failed.h5"
+#define FAILED_CHECKPOINT (CHECKPOINTS_FOLDER "/failed.h5")
 
 // Of several grids, ParaView's XDMF 3 reader draws only the fields that all have. So this file has
 // zeros under /GRID/FIELD for each field that a grid lacks and another has.

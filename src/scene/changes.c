@@ -14,11 +14,11 @@ typedef struct {
     Changes changes;
 } Comparison;
 
-// Moves past a number, whose value it gives, or past one character.
+// Moves past a number and gives it, or past a character and gives its negative. NaN at the end.
 static double next_token(const char **text) {
     *text += strspn(*text, " \t\n");
     if (!isdigit((unsigned char)**text) && **text != '.')
-        return **text ? -(unsigned char)*(*text)++ : NAN;
+        return **text ? -(double)(unsigned char)*(*text)++ : NAN;
     char *end;
     const double number = strtod(*text, &end);
     *text = end > *text ? end : *text + 1;
