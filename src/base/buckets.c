@@ -27,3 +27,8 @@ int compare_indices(const void *a, const void *b) {
     const Index left = *(const Index *)a, right = *(const Index *)b;
     return (left > right) - (left < right);
 }
+
+int compare_ids(const void *a, const void *b) {
+    const GlobalId left = *(const GlobalId *)a, right = *(const GlobalId *)b;
+    return (left > right) - (left < right);
+}

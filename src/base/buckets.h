@@ -22,3 +22,4 @@ Buckets sort_into_buckets(Scope *scope, const Pair *pairs, Index pair_count, Ind
 
 // For qsort and bsearch.
 int compare_indices(const void *a, const void *b);
+int compare_ids(const void *a, const void *b); // or any 64-bit numbers

@@ -1,5 +1,6 @@
 #include "io/directory.h"
 
+#include "base/buckets.h"
 #include "io/text_file.h"
 
 #include <dirent.h>
@@ -16,6 +17,11 @@
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+bool is_folder(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
 }
 
 static void close_directory(void *directory) {
@@ -42,9 +48,7 @@ void make_folder(Scope *scope, const char *path) {
     char *partial = scope_format(scope, "%s/", path);
     for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        struct stat found;
-        if (mkdir(partial, 0777) == 0 ||
-            (errno == EEXIST && stat(partial, &found) == 0 && S_ISDIR(found.st_mode)))
+        if (mkdir(partial, 0777) == 0 || (errno == EEXIST && is_folder(partial)))
             continue;
         if (errno == ENOSPC || errno == EDQUOT)
             fail_system(scope, "cannot make %s: %s", partial, strerror(errno));
@@ -71,11 +75,6 @@ const char *numbered_file(Scope *scope, const char *folder, int64_t number) {
     return scope_format(scope, "%s/%06lld.h5", folder, (long long)number);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 Numbers list_numbered(Scope *scope, const char *folder) {
     const Names names = list_folder(scope, folder, NUMBERED);
     Numbers numbers = {0};
@@ -85,7 +84,7 @@ Numbers list_numbered(Scope *scope, const char *folder) {
             *APPEND(scope, numbers) = number;
     }
     if (numbers.count > 0)
-        qsort(numbers.items, (size_t)numbers.count, sizeof(int64_t), compare_numbers);
+        qsort(numbers.items, (size_t)numbers.count, sizeof(int64_t), compare_ids);
     return numbers;
 }
 

@@ -118,7 +118,7 @@ bool warn_of_inversion(const Model *model, const Vec3 *u, double time) {
     Index node = -1;
     for (int b = 0; b < model->scene->body_count && node < 0; b++)
         node = first_inverted_node(model, &model->bodies[b], u);
-    if (team_total(model->team, node >= 0) == 0)
+    if (!team_any(model->team, node >= 0))
         return false;
     warn(model->scope,
          "at t = %g a tet has turned inside out in %s, where its material means nothing; "

@@ -1,5 +1,6 @@
 #include "output/probes.h"
 
+#include "base/buckets.h"
 #include "geometry/nearest.h"
 
 #include <stdlib.h>
@@ -42,11 +43,6 @@ static Find nearest_cell(const Body *body, Vec3 point) {
             best.vertices[k] = piece->vertex_id[piece_cell(piece, cell)[k]];
     }
     return best;
-}
-
-static int compare_ids(const void *a, const void *b) {
-    const GlobalId left = *(const GlobalId *)a, right = *(const GlobalId *)b;
-    return (left > right) - (left < right);
 }
 
 // A point on a curved surface lies a little off its facets, and goes to the nearest point of them.

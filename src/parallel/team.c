@@ -59,7 +59,7 @@ int team_least(const Team *team, double score, GlobalId id) {
 void team_agree(const Team *team, Scope *scope) {
     Diagnostics *diagnostics = scope_diagnostics(scope);
     const bool content = diagnostics->outcome == SUCCESS;
-    if (team_total(team, !content) == 0)
+    if (!team_any(team, !content))
         return;
     const int speaker = team_least(team, content, diagnostics->subject);
     MPI_Bcast(diagnostics->message, MESSAGE_SIZE, MPI_CHAR, speaker, team->comm);

@@ -197,11 +197,6 @@ Finding resume_run(Recorder *recorder) {
     return FOUND_CHECKPOINT;
 }
 
-static bool is_folder(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
-}
-
 static bool are_one_folder(const char *first, const char *second) {
     struct stat a, b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&

@@ -21,9 +21,5 @@ double end_of_step(double start, double stop, int64_t k, int64_t count);
 // The stage that goes on from `time`, or NULL at the end.
 const SceneStage *stage_after(const Scene *scene, double time);
 
-static inline const SceneStage *last_stage(const Scene *scene) {
-    return &scene->stages[scene->stage_count - 1];
-}
-
 // Whether a step reaches a multiple of `checkpoint.every`. Steps do not shorten to land on one.
 bool passes_checkpoint(const Scene *scene, double start, double end);

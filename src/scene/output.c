@@ -29,7 +29,7 @@ void read_output(Scope *scope, Scene *scene, const Node *root) {
     SceneOutput *output = &scene->output;
     output->every = number_or_word(map, "every", -1);
     output->history_every = (int)number_or_word(map, "history_every", 0);
-    const double end = scene->stages[scene->stage_count - 1].end;
+    const double end = last_stage(scene)->end;
     if (output->every > 0 && round(end / output->every) > LIMIT_FRAMES)
         refuse(node_find(map, "every"),
                "%.7g frames are past the limit of %d; leave more time between them",

@@ -172,6 +172,10 @@ typedef struct {
     struct Node *tree; // the same, with where the user wrote each value (scene/node.h)
 } Scene;
 
+static inline const SceneStage *last_stage(const Scene *scene) {
+    return &scene->stages[scene->stage_count - 1];
+}
+
 enum { LIMIT_SCENE_BYTES = 4 << 20, LIMIT_FRAMES = 1000 * 1000 };
 #define LIMIT_STEPS 1e12
 

@@ -133,7 +133,7 @@ bool cholesky_factor(Cholesky *cholesky) {
         PETSC(scope, cholesky->status);
         PETSC(scope, MatFactorGetError(cholesky->factor, &mark));
     }
-    return team_total(cholesky->team, mark != MAT_FACTOR_NOERROR) == 0;
+    return !team_any(cholesky->team, mark != MAT_FACTOR_NOERROR);
 }
 
 PetscErrorCode cholesky_solve(const Cholesky *cholesky, Vec rhs, Vec solution) {

@@ -127,7 +127,7 @@ static void commit(const Implicit *implicit, double time, State *state) {
 }
 
 static bool has_blown_up(const Model *model, const Iterate *answer) {
-    return team_total(model->team, model_worst_force(model, answer->conservative).ratio > 1) > 0;
+    return team_any(model->team, model_worst_force(model, answer->conservative).ratio > 1);
 }
 
 // In motion a leftover residual only shifts the acceleration. In statics it is a wrong answer.

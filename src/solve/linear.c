@@ -119,7 +119,7 @@ static void give_scalar_matrix(Linear *linear) {
 static bool survives_pivots(const Linear *linear, PetscErrorCode code) {
     const bool bad_pivot = code == PETSC_ERR_MAT_CH_ZRPVT || code == PETSC_ERR_MAT_LU_ZRPVT;
     refuse_options(linear, bad_pivot ? 0 : code);
-    return team_total(linear->model->team, bad_pivot) == 0;
+    return !team_any(linear->model->team, bad_pivot);
 }
 
 static bool prepare(Linear *linear, const Vec3 *u) {
