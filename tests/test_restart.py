@@ -168,6 +168,15 @@ def test_extended_run_is_the_run_that_never_ended(tmp_path, name, output):
     assert_same_results(through, out)
 
 
+def test_run_of_less_than_a_stable_step_extends_to_the_same_state(tmp_path):
+    time = {**INTEGRATORS["explicit"], "step": 1e-4, "end": 0.01}
+    scene, through, _ = run_through(tmp_path, cantilever(bar(), time=time))
+    out = tmp_path / "extended"
+    for end in (1e-4, 0.01):
+        pliant("run", scene, "-o", out, "--resume", "--set", f"time.end={end}")
+    assert_same_results(through, out)
+
+
 def test_checkpoints_change_no_bit_with_the_default_solver(tmp_path):
     scene = cantilever(bar(), time=static(4))
     scene, through, _ = run_through(tmp_path, scene)

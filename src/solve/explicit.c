@@ -22,13 +22,13 @@ struct Explicit {
     Index wild_node; // the first on this rank whose force has passed its limit since, or -1
     double wild_time;
 
-    double shortest; // automatic step that is still worth taking
+    double first_stable; // the stable step when the stage began
     StepWatch watch;
 };
 
 static void keep_explicit(Registry *registry, Explicit *explicit) {
     StepWatch *watch = &explicit->watch;
-    KEEP(registry, "explicit/shortest_step", explicit->shortest);
+    KEEP(registry, "explicit/first_stable_step", explicit->first_stable);
     KEEP(registry, "explicit/waited", watch->waited);
     KEEP(registry, "explicit/interval", watch->interval);
     KEEP(registry, "explicit/patience", watch->patience);
@@ -86,7 +86,7 @@ void explicit_begin(Explicit *explicit) {
     if (stage->step == 0)
         integrator->step_size = stable;
     announce_step(explicit, stable);
-    explicit->shortest = ldexp(fmin(stable, stage->end - stage->start), -12);
+    explicit->first_stable = stable;
     explicit->watch = watch_start();
     explicit_resume(explicit);
 }
@@ -147,11 +147,17 @@ static bool review_is_due(Explicit *explicit, double *sums) {
     return watch_step(&explicit->watch, (Sighting){sums[OVERLAP], sums[MAGNITUDE], strain});
 }
 
+// Of the automatic ones that are still worth taking. A resumed run may have moved the stage's end.
+static double shortest_step(const Explicit *explicit) {
+    const SceneStage *stage = explicit->integrator->stage;
+    return ldexp(fmin(explicit->first_stable, stage->end - stage->start), -12);
+}
+
 // Goes back to the last good state, to fail or to try a shorter automatic step.
 static StepResult rewind_to(Explicit *explicit, double step_size) {
     TimeIntegrator *integrator = explicit->integrator;
     copy_motion(integrator->model, &explicit->good, integrator->state);
-    if (integrator->stage->step > 0 || step_size < explicit->shortest)
+    if (integrator->stage->step > 0 || step_size < shortest_step(explicit))
         return STEP_FAILED;
     integrator->step_size = step_size;
     explicit->wild_node = -1;
@@ -167,7 +173,7 @@ static StepResult review_step(Explicit *explicit) {
     const double stable = stable_step(model, integrator->state->u, integrator->stage->gamma);
     const double change = stable / integrator->step_size;
     const bool calm = watch_review(&explicit->watch, change < 0.98);
-    if (stable < fmax(STABILITY_MARGIN * integrator->step_size, explicit->shortest)) {
+    if (stable < fmax(STABILITY_MARGIN * integrator->step_size, shortest_step(explicit))) {
         integrator->trouble =
             (Trouble){"the stable step collapsed", model_worst_spot(model, explicit->gradient),
                       integrator->state->time};
