@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -25,6 +26,21 @@ typedef struct {
 
 ALWAYS_INLINE Wide wide(double value) {
     return value - (Wide){0};
+}
+
+// At any address.
+ALWAYS_INLINE Wide wide_load(const double *numbers) {
+    Wide a;
+    memcpy(&a, numbers, sizeof a);
+    return a;
+}
+
+ALWAYS_INLINE void wide_store(double *numbers, Wide a) {
+    memcpy(numbers, &a, sizeof a);
+}
+
+ALWAYS_INLINE double wide_sum(Wide a) {
+    return (a[0] + a[2]) + (a[1] + a[3]);
 }
 
 ALWAYS_INLINE Wide wide_select(WideMask condition, Wide yes, Wide no) {

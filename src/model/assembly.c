@@ -98,15 +98,36 @@ double assembly_gradient(void *self, const Point *point, Vec3 *gradient) {
     return energy;
 }
 
-ALWAYS_INLINE void add_block(const BlockMatrix *matrix, Index slot, const WideMat *values, int lane,
-                             bool transposed) {
-    if (slot == NO_SLOT)
-        return;
-    Block *block = matrix_block(matrix, slot);
-    for (int j = 0; j < 3; j++)
-        for (int i = 0; i < 3; i++)
-            block->column[j].at[i] +=
-                transposed ? values->row[j].at[i][lane] : values->row[i].at[j][lane];
+// Adds a batch's blocks, each to the slot of its lane. `columns` has them column by column.
+ALWAYS_INLINE void add_blocks(const Storage *storage, const Index *slots, int stride, int lanes,
+                              WideMat columns) {
+    const Wide *a = columns.row[0].at, *b = columns.row[1].at, *c = columns.row[2].at;
+    Wide first[LANES] = {a[0], a[1], a[2], b[0]}, second[LANES] = {b[1], b[2], c[0], c[1]};
+    wide_transpose(first);
+    wide_transpose(second);
+#pragma GCC unroll 4
+    for (int lane = 0; lane < LANES; lane++) {
+        const Index slot = slots[lane < lanes ? stride * lane : 0];
+        if (lane >= lanes || slot == NO_SLOT)
+            continue;
+        double *numbers = (double *)storage_block(storage, slot);
+        wide_store(numbers, wide_load(numbers) + first[lane]);
+        wide_store(numbers + 4, wide_load(numbers + 4) + second[lane]);
+        numbers[8] += c[2][lane];
+    }
+}
+
+ALWAYS_INLINE void add_batch(const Storage *storage, const Index *slots, int size, int lanes,
+                             const Blocks *blocks) {
+    for (int m = 0; m < size; m++) {
+        add_blocks(storage, slots + size * m + m, size * size, lanes,
+                   mat_transpose(blocks->at[m][m]));
+        for (int n = m + 1; n < size; n++) {
+            add_blocks(storage, slots + size * m + n, size * size, lanes,
+                       mat_transpose(blocks->at[m][n]));
+            add_blocks(storage, slots + size * n + m, size * size, lanes, blocks->at[m][n]);
+        }
+    }
 }
 
 static void blend_hessians(const Kernel *kernel, const Batch *batch, double convexity,
@@ -126,24 +147,22 @@ static void hessian_run(const void *context, Index run) {
     const Pass *pass = context;
     const Stencils *stencils = pass->assembly->stencils;
     const int size = stencils->size;
+    const Storage storage = matrix_storage(pass->matrix);
     Window window;
     window_open(&window, pass->assembly, pass->point, run);
     for (Index batch = window.first; batch < window.end; batch++) {
         const Index *slots = stencils->slots + size * size * LANES * batch;
-        for (int k = 0; k < size * size * batch_lanes(stencils, batch); k++)
+        const int lanes = batch_lanes(stencils, batch);
+        for (int k = 0; k < size * size * lanes; k++)
             if (slots[k] != NO_SLOT) // on its way from memory while the kernel runs
-                __builtin_prefetch(&matrix_block(pass->matrix, slots[k])->column[1].y, 1);
+                __builtin_prefetch(&storage_block(&storage, slots[k])->column[1].y, 1);
         Blocks blocks;
         blend_hessians(pass->assembly->kernel, window_batch(&window, batch), pass->convexity,
                        &blocks);
-        for (int lane = 0; lane < batch_lanes(stencils, batch); lane++, slots += size * size)
-            for (int m = 0; m < size; m++) {
-                add_block(pass->matrix, slots[size * m + m], &blocks.at[m][m], lane, false);
-                for (int n = m + 1; n < size; n++) {
-                    add_block(pass->matrix, slots[size * m + n], &blocks.at[m][n], lane, false);
-                    add_block(pass->matrix, slots[size * n + m], &blocks.at[m][n], lane, true);
-                }
-            }
+        if (lanes == LANES)
+            add_batch(&storage, slots, size, LANES, &blocks);
+        else
+            add_batch(&storage, slots, size, lanes, &blocks);
     }
 }
 

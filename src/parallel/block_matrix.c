@@ -131,7 +131,8 @@ BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
                             team->threads,
                             .scalars = {scope, team, 3},
                             .part_count = FIXED_PARTS,
-                            .halo = layout->halo};
+                            .halo = layout->halo,
+ .layout_spread = NEW(scope, Vec3, team->size > 1 ? layout->count : 0)};
     Scope *scratch = scope_open(scope);
     const Buckets pattern = find_pattern(scratch, layout, cliques, clique_lists);
     split_pattern(matrix, pattern);
@@ -165,9 +166,11 @@ static void zero_rows(const void *context, Index begin, Index end) {
 void matrix_begin(BlockMatrix *matrix) {
     if (matrix->link_scope)
         scope_close(matrix->link_scope);
+    matrix->version++;
     matrix->link_scope = NULL;
     matrix->part_count = FIXED_PARTS;
     matrix->halo = matrix->layout->halo;
+    matrix->spread = matrix->layout_spread;
     for (MatrixPart *part = matrix->parts; part < matrix->parts + FIXED_PARTS && part->mat;
          part++) {
         PetscScalar *values;

@@ -33,6 +33,7 @@ typedef struct {
     Aij scalars;
     MatrixPart parts[MATRIX_PARTS];
     int part_count;
+    int64_t version; // counts the calls of matrix_begin()
     Index *diagonal; // the slot of each row's own block
     Halo halo;       // the layout's ghosts, and after them any other nodes that links reach
 
@@ -41,7 +42,7 @@ typedef struct {
     Index room;
     Scope *offer_scope; // NULL until links are offered
     LIST(struct Link) offered;
-    Vec3 *spread; // a vector over the halo
+    Vec3 *spread, *layout_spread; // a vector over the halo, and one over the layout
 } BlockMatrix;
 
 static inline bool matrix_has_links(const BlockMatrix *matrix) {
@@ -72,15 +73,40 @@ BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
 enum { NO_SLOT = -1 };
 Index matrix_slot(const BlockMatrix *matrix, Index row, Index column);
 
-static inline Block *matrix_block(const BlockMatrix *matrix, Index slot) {
+// Where the slots are, between matrix_begin() and matrix_end().
+typedef struct {
+    Block *of_owned, *of_ghosts;
+    Index split;
+} Storage;
+
+static inline Storage matrix_storage(const BlockMatrix *matrix) {
     const MatrixPart *parts = matrix->parts;
-    const Index split = parts[OWNED_COLUMNS].first[matrix->layout->owned];
-    return slot < split ? parts[OWNED_COLUMNS].blocks + slot
-                        : parts[GHOST_COLUMNS].blocks + (slot - split);
+    return (Storage){parts[OWNED_COLUMNS].blocks, parts[GHOST_COLUMNS].blocks,
+                     parts[OWNED_COLUMNS].first[matrix->layout->owned]};
+}
+
+static inline Block *storage_block(const Storage *storage, Index slot) {
+    return slot < storage->split ? storage->of_owned + slot
+                                 : storage->of_ghosts + (slot - storage->split);
+}
+
+static inline Block *matrix_block(const BlockMatrix *matrix, Index slot) {
+    const Storage storage = matrix_storage(matrix);
+    return storage_block(&storage, slot);
 }
 
 static inline Block *matrix_diagonal(const BlockMatrix *matrix, Index row) {
     return matrix->parts[OWNED_COLUMNS].blocks + matrix->diagonal[row];
+}
+
+// For a pass over rows out of their order, with `count` of them left: asks for one that comes soon.
+static inline void matrix_prefetch_row(const BlockMatrix *matrix, const Index *rows, Index count) {
+    enum { ROWS_AHEAD = 2, CACHE_LINE = 64 };
+    const MatrixPart *part = &matrix->parts[OWNED_COLUMNS];
+    const Index row = rows[count > ROWS_AHEAD ? ROWS_AHEAD : 0];
+    for (const char *line = (const char *)&part->blocks[part->first[row]];
+         line < (const char *)&part->blocks[part->first[row + 1]]; line += CACHE_LINE)
+        __builtin_prefetch(line);
 }
 
 static inline Vec3 block_apply(const Block *block, Vec3 x) {
@@ -124,7 +150,7 @@ void matrix_offer_block(BlockMatrix *matrix, Address row, Address column, bool i
 // Collective, at most once after matrix_begin() and before matrix_hold(). Adds what was offered.
 void matrix_add_links(BlockMatrix *matrix);
 
-// Collective, after matrix_end(). The whole matrix, for PETSc to multiply by.
+// Collective, after matrix_end(). The whole matrix, for PETSc to multiply by, on threads.
 Mat matrix_operator(BlockMatrix *matrix);
 
 // Collective. A copy in PETSc's AIJ format, which most of its preconditioners need. While the

@@ -5,8 +5,6 @@
 #include "base/wide.h"
 #include "parallel/petsc_calls.h"
 
-#include <string.h>
-
 typedef struct {
     const BlockMatrix *matrix;
     const Vec3 *x;
@@ -32,13 +30,6 @@ void matrix_add_product(const BlockMatrix *matrix, double factor, const Vec3 *x,
                     add_scaled(y[row], factor, block_apply(&part->blocks[k], x[part->columns[k]]));
 }
 
-// Four of a block's nine numbers.
-ALWAYS_INLINE Wide entries_from(const Block *block, int first) {
-    Wide entries;
-    memcpy(&entries, (const double *)block + first, sizeof entries);
-    return entries;
-}
-
 // A column fills three lanes of four. The last is read one number early, to stay in the block.
 static void multiply_rows(const void *context, Index begin, Index end) {
     enum { BYTES_AHEAD = 1024 };
@@ -46,13 +37,14 @@ static void multiply_rows(const void *context, Index begin, Index end) {
     const MatrixPart *parts = product->matrix->parts;
     for (Index row = begin; row < end; row++) {
         Wide first = {0}, second = {0}, third = {0};
-        for (const MatrixPart *part = parts; part < parts + MATRIX_PARTS; part++)
+        for (const MatrixPart *part = parts; part < parts + product->matrix->part_count; part++)
             for (Index k = part->first[row]; k < part->first[row + 1]; k++) {
                 const Vec3 *x = &product->x[part->columns[k]];
-                __builtin_prefetch((const char *)&part->blocks[k] + BYTES_AHEAD);
-                first += x->x * entries_from(&part->blocks[k], 0);
-                second += x->y * entries_from(&part->blocks[k], 3);
-                third += x->z * entries_from(&part->blocks[k], 5);
+                const double *numbers = (const double *)&part->blocks[k];
+                __builtin_prefetch((const char *)numbers + BYTES_AHEAD);
+                first += x->x * wide_load(numbers);
+                second += x->y * wide_load(numbers + 3);
+                third += x->z * wide_load(numbers + 5);
             }
         const Wide sum = first + second;
         product->y[row] = vec3(sum[0] + third[1], sum[1] + third[2], sum[2] + third[3]);
@@ -96,8 +88,6 @@ static void create_shell(BlockMatrix *matrix) {
 }
 
 Mat matrix_operator(BlockMatrix *matrix) {
-    if (!matrix_has_links(matrix))
-        return matrix->mat;
     if (!matrix->shell)
         create_shell(matrix);
     // This tells PETSc that the values have changed.

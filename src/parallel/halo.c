@@ -28,15 +28,28 @@ static MPI_Datatype run_of(int count, MPI_Datatype unit) {
     return type;
 }
 
-PetscErrorCode halo_exchange(const Halo *halo, size_t size, void *values) {
+PetscErrorCode halo_send(const Halo *halo, size_t size, void *values, Transfer *transfer) {
+    *transfer = (Transfer){halo->links, .values = values};
     if (!halo->links)
         return 0;
-    void *copies = (char *)values + size * (size_t)halo->owned;
-    MPI_Datatype type = run_of((int)(size / sizeof(int)), MPI_INT);
-    PetscCall(PetscSFBcastBegin(halo->links, type, values, copies, MPI_REPLACE));
-    PetscCall(PetscSFBcastEnd(halo->links, type, values, copies, MPI_REPLACE));
-    MPI_Type_free(&type);
+    transfer->copies = (char *)values + size * (size_t)halo->owned;
+    transfer->type = run_of((int)(size / sizeof(int)), MPI_INT);
+    return PetscSFBcastBegin(halo->links, transfer->type, values, transfer->copies, MPI_REPLACE);
+}
+
+PetscErrorCode halo_receive(Transfer *transfer) {
+    if (!transfer->links)
+        return 0;
+    PetscCall(PetscSFBcastEnd(transfer->links, transfer->type, transfer->values, transfer->copies,
+                              MPI_REPLACE));
+    MPI_Type_free(&transfer->type);
     return 0;
+}
+
+PetscErrorCode halo_exchange(const Halo *halo, size_t size, void *values) {
+    Transfer transfer;
+    PetscCall(halo_send(halo, size, values, &transfer));
+    return halo_receive(&transfer);
 }
 
 void halo_share(const Halo *halo, size_t size, void *values) {

@@ -30,6 +30,16 @@ void halo_share(const Halo *halo, size_t size, void *values);
 // The same, fit for a callback.
 PetscErrorCode halo_exchange(const Halo *halo, size_t size, void *values);
 
+// The same in two halves. Between them the owners' values may be read, and the copies not.
+typedef struct {
+    PetscSF links;
+    MPI_Datatype type;
+    void *values, *copies;
+} Transfer;
+
+PetscErrorCode halo_send(const Halo *halo, size_t size, void *values, Transfer *transfer);
+PetscErrorCode halo_receive(Transfer *transfer);
+
 // Joins the copies' values into their owners', in a fixed order. Each node has `width` of them, and
 // `join` is MPI_SUM or, if they are single, MPI_MIN or MPI_MAX.
 void halo_collect(const Halo *halo, int width, MPI_Op join, double *values);

@@ -266,7 +266,7 @@ void matrix_add_links(BlockMatrix *matrix) {
     parallel_tasks(matrix->threads, tasks, fill_blocks, &gathering);
     matrix->part_count = MATRIX_PARTS;
     matrix->pattern_varies = true;
-    matrix->spread =
-        NEW(matrix->link_scope, Vec3, matrix->team->size > 1 ? matrix_column_count(matrix) : 0);
+    if (matrix_outreaches_layout(matrix))
+        matrix->spread = NEW(matrix->link_scope, Vec3, matrix_column_count(matrix));
     scope_close(scratch);
 }

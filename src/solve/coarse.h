@@ -5,6 +5,7 @@
 #pragma once
 
 #include "solve/aggregates.h"
+#include "solve/block_cholesky.h"
 #include "solve/rigid_motions.h"
 
 // An aggregate turns about its center, by angles that are multiplied by its radius.
@@ -22,8 +23,7 @@ typedef struct Coarse Coarse;
 // All collective.
 Coarse *coarse_create(Scope *scope, const Team *team, const Aggregates *aggregates);
 void coarse_set_pattern(Coarse *coarse, Pattern pattern);
-// `strips` has the six rows of each aggregate in turn, over its blocks. False if the matrix turns
-// out not to be positive definite.
-bool coarse_update(Coarse *coarse, const double *strips, const Frame *frames);
+// With the blocks in the pattern's order. False if the matrix turns out not to be positive definite.
+bool coarse_update(Coarse *coarse, const Block6 *blocks, const Frame *frames);
 // In place, and fit for a callback.
 PetscErrorCode coarse_solve(const Coarse *coarse, RigidMotion *motions);

@@ -5,7 +5,7 @@
 #include "parallel/petsc_calls.h"
 #include "solve/band.h"
 #include "solve/cholesky.h"
-#include "solve/two_level.h"
+#include "solve/compact_ksp.h"
 
 #include <petscksp.h>
 
@@ -14,7 +14,7 @@ struct Linear {
     const Model *model;
     BlockMatrix *matrix;
     Scope *ksp_scope;
-    KSP ksp;
+    KSP ksp, compact_ksp; // the second is NULL with banded bodies, or if the options rule it out
     Vec rhs, solution, residual, work;
     double *weights;  // of the bodies in a solve: one over their goals
     PetscReal excess; // the weighted norm of its right-hand side
@@ -27,6 +27,10 @@ struct Linear {
     TwoLevel *two_level; // NULL if every body is banded
     Band *band;          // NULL if none is
     Cholesky *factor;
+    CompactCg *compact;
+    // What the solvers were last made ready for.
+    int64_t prepared_version; // of the matrix, or 0
+    bool is_factored, is_compact_current;
 };
 
 BlockMatrix *linear_matrix(const Linear *linear) {
@@ -171,7 +175,9 @@ static void give_scalar_matrix(Linear *linear) {
     Mat scalars = matrix_as_scalars(linear->matrix);
     attach_rigid_motions(scope, scalars, write_node_motion, &linear->placement);
     drop_stale_preconditioner(linear, scalars);
-    PETSC(scope, KSPSetOperators(linear->ksp, matrix_operator(linear->matrix), scalars));
+    Mat whole =
+        matrix_has_links(linear->matrix) ? matrix_operator(linear->matrix) : linear->matrix->mat;
+    PETSC(scope, KSPSetOperators(linear->ksp, whole, scalars));
 }
 
 // A factorisation may report an indefinite matrix as an error.
@@ -183,6 +189,8 @@ static bool survives_pivots(const Linear *linear, PetscErrorCode code) {
 
 static bool prepare(Linear *linear, const Vec3 *u) {
     placement_update(&linear->placement, linear->model, u);
+    linear->prepared_version = 0;
+    linear->is_compact_current = false;
     if (!linear->ours) {
         give_scalar_matrix(linear);
         return survives_pivots(linear, KSPSetUp(linear->ksp)) &&
@@ -250,6 +258,7 @@ void linear_restart(Linear *linear) {
     PETSC(scope, KSPCreate(linear->model->team->comm, &linear->ksp));
     petsc_own(linear->ksp_scope, linear->ksp);
     configure(linear);
+    linear->prepared_version = 0;
     PETSC(scope, VecZeroEntries(linear->solution));
 }
 
@@ -278,23 +287,51 @@ Linear *linear_create(Scope *scope, const Model *model) {
     if (linear->ours && (scene_has(scene, BODY_SOLID) || scene_has(scene, BODY_SHELL)))
         linear->two_level = two_level_create(scope, model->team, linear->matrix, &linear->placement,
                                              model->vertex_total);
-    try_options(linear);
+    if (linear->two_level && !linear->band) {
+        linear->compact = compact_cg_create(scope, model, linear->two_level);
+        linear->compact_ksp =
+            compact_ksp_create(scope, model->team, linear->compact, linear->weights);
+    }
+    if (!linear->compact_ksp)
+        try_options(linear);
     return linear;
 }
 
-static KSPConvergedReason iterate(Linear *linear) {
+static KSPConvergedReason iterate(Linear *linear, KSP ksp) {
     Scope *scope = linear->scope;
-    PETSC(scope, weighted_norm(linear, linear->rhs, &linear->excess));
     if (!linear->has_rtol)
-        PETSC(scope, KSPSetTolerances(linear->ksp, fmin(1 / linear->excess, 0.5), PETSC_DEFAULT,
+        PETSC(scope, KSPSetTolerances(ksp, fmin(1 / linear->excess, 0.5), PETSC_DEFAULT,
                                       PETSC_DEFAULT, PETSC_DEFAULT));
-    PETSC(scope, KSPSolve(linear->ksp, linear->rhs, linear->solution));
+    PETSC(scope, KSPSolve(ksp, linear->rhs, linear->solution));
     KSPConvergedReason reason;
     PetscInt iterations;
-    PETSC(scope, KSPGetConvergedReason(linear->ksp, &reason));
-    PETSC(scope, KSPGetIterationNumber(linear->ksp, &iterations));
+    PETSC(scope, KSPGetConvergedReason(ksp, &reason));
+    PETSC(scope, KSPGetIterationNumber(ksp, &iterations));
     linear->iterations += iterations;
     return reason;
+}
+
+static KSPConvergedReason iterate_in_floats(Linear *linear) {
+    Scope *scope = linear->scope;
+    if (!linear->is_compact_current)
+        compact_cg_update(linear->compact);
+    linear->is_compact_current = true;
+    Mat whole;
+    PetscInt limit;
+    PETSC(scope, KSPGetOperators(linear->ksp, &whole, NULL));
+    PETSC(scope, KSPSetOperators(linear->compact_ksp, whole, whole));
+    PETSC(scope, KSPGetTolerances(linear->ksp, NULL, NULL, NULL, &limit));
+    PETSC(scope, KSPSetTolerances(linear->compact_ksp, PETSC_DEFAULT, 0, PETSC_MAX_REAL, limit));
+    return iterate(linear, linear->compact_ksp);
+}
+
+static KSPConvergedReason solve_prepared(Linear *linear) {
+    PETSC(linear->scope, weighted_norm(linear, linear->rhs, &linear->excess));
+    const bool is_lone = linear->model->scene->solver.newton_steps > 0;
+    if (!linear->compact_ksp || is_direct(linear) || is_lone)
+        return iterate(linear, linear->ksp);
+    const KSPConvergedReason reason = iterate_in_floats(linear);
+    return reason == KSP_NEEDS_DOUBLES ? iterate(linear, linear->ksp) : reason;
 }
 
 static void go_direct(Linear *linear) {
@@ -313,9 +350,13 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
     for (int b = 0; b < linear->model->scene->body_count; b++)
         linear->weights[b] = goals[b] > 0 ? 1 / goals[b] : 0;
     fill_vector(linear, linear->rhs, rhs);
-    if (!prepare(linear, u))
+    const bool is_current = linear->prepared_version == linear->matrix->version &&
+                            linear->is_factored == is_direct(linear);
+    if (!is_current && !prepare(linear, u))
         return false;
-    const KSPConvergedReason reason = iterate(linear);
+    linear->prepared_version = linear->matrix->version;
+    linear->is_factored = is_direct(linear);
+    const KSPConvergedReason reason = solve_prepared(linear);
     if (reason == KSP_DIVERGED_ITS && linear->may_factor && !is_direct(linear)) {
         go_direct(linear);
         return linear_solve(linear, u, rhs, goals, x);

@@ -12,6 +12,9 @@ enum { DYNAMIC_ITERATIONS = 100, STATIC_ITERATIONS = 1000 };
 
 // By how much a linear solve lowers the residual, at least.
 static const double LOOSEST_SOLVE = 0.03;
+// A matrix serves again while each iteration lowers the residual by the first. Its errors would
+// undo a solve that went beyond the second.
+static const double SLOWEST_OLD_MATRIX = 0.1, TIGHTEST_OLD_SOLVE = 0.001;
 
 Newton *newton_create(Scope *scope, const Equations *equations) {
     const Model *model = equations->model;
@@ -44,8 +47,6 @@ static void choose_shifts(const Newton *newton) {
 static void linearize(const Newton *newton, BlockMatrix *matrix) {
     const Equations *equations = newton->equations;
     const Iterate *now = &newton->search.now;
-    for (Index node = 0; node < equations->model->layout->owned; node++)
-        newton->rhs[node] = scale(-1, now->residual[node]);
     if (equations->model->scene->solver.newton_steps == 1 && equations->inertia > 0 &&
         newton->goals.iterations == 1)
         equations_linearize_start(equations, now, newton->convexity, newton->shifts, matrix,
@@ -58,6 +59,10 @@ static void linearize(const Newton *newton, BlockMatrix *matrix) {
 static void set_up_system(Newton *newton) {
     const Model *model = newton->equations->model;
     BlockMatrix *matrix = linear_matrix(newton->linear);
+    for (Index node = 0; node < model->layout->owned; node++)
+        newton->rhs[node] = scale(-1, newton->search.now.residual[node]);
+    if (newton->keeps_matrix)
+        return;
     choose_shifts(newton);
     linearize(newton, matrix);
     if (!newton->search.arrived) {
@@ -145,9 +150,9 @@ static bool try_hessian(Newton *newton, double reduction) {
     if (newton->monitor)
         note(model->scope,
              "step %lld: convexity %.2g, %lld Krylov iterations, share %.3g taken, residual %.3g "
-             "times its goal",
+             "times its goal%s",
              (long long)newton->equations->state->step + 1, newton->convexity, (long long)krylov,
-             share, excess(&newton->goals, 1));
+             share, excess(&newton->goals, 1), newton->keeps_matrix ? ", with the same matrix" : "");
     return share > 0;
 }
 
@@ -157,6 +162,9 @@ static bool try_hessian(Newton *newton, double reduction) {
 static bool improve(Newton *newton, double reduction) {
     const bool is_lone = newton->equations->model->scene->solver.newton_steps == 1;
     bool has_failed = false;
+    if (newton->keeps_matrix && try_hessian(newton, fmax(reduction, TIGHTEST_OLD_SOLVE)))
+        return true;
+    newton->keeps_matrix = false;
     while (!try_hessian(newton, reduction)) {
         if (newton->convexity == 1)
             return false;
@@ -201,6 +209,30 @@ static void revise(Newton *newton) {
              newton->verdict.share, excess(&newton->goals, 1));
 }
 
+// Making a matrix and its preconditioner costs more than a solve does. But in statics its shifts
+// must fade, and contact, rods and rigid bodies change it with every move. The first of a step is
+// from far off: it would lower the residual by about twice `progress`, which must then be enough.
+static bool may_keep_matrix(const Newton *newton, double progress, double left) {
+    const Model *model = newton->equations->model;
+    if (newton->equations->inertia == 0 || model->scene->solver.newton_steps > 0 ||
+        newton->verdict.has_changed || model->references || model->part_total > 0)
+        return false;
+    return newton->share == 1 && newton->convexity == 0 && progress > 0 &&
+           progress < SLOWEST_OLD_MATRIX &&
+           (newton->goals.iterations > 1 || 2 * progress * left < 1);
+}
+
+// Eisenstat and Walker's second choice, except in a solve that has to be the last. The residual
+// fell by `progress` in the last iteration, which is 0 if that is not known.
+static double choose_reduction(const Newton *newton, double progress) {
+    const SceneSolver *solver = &newton->equations->model->scene->solver;
+    if (newton->goals.iterations + 1 == solver->newton_steps)
+        return solver->tolerance;
+    if (newton->verdict.is_blocked) // then the residual is mostly that of a few springs
+        return LOOSEST_SOLVE / 3;
+    return progress == 0 ? LOOSEST_SOLVE : fmin(0.9 * progress * progress, LOOSEST_SOLVE);
+}
+
 bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
     const SceneSolver *solver = &newton->equations->model->scene->solver;
     const Search *search = &newton->search;
@@ -238,13 +270,8 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
         if (newton->dropped)
             return false;
 
-        // Eisenstat and Walker's second choice, except in a solve that has to be the last.
-        double reduction =
-            isinf(before) ? LOOSEST_SOLVE : fmin(0.9 * pow(now / before, 2), LOOSEST_SOLVE);
-        if (newton->verdict.is_blocked) // then the residual is mostly that of a few springs
-            reduction = LOOSEST_SOLVE / 3;
-        if (iteration + 1 == solver->newton_steps)
-            reduction = solver->tolerance;
+        const double progress = now / before, reduction = choose_reduction(newton, progress);
+        newton->keeps_matrix = may_keep_matrix(newton, progress, now);
         before = search->arrived ? now : INFINITY;
         newton->goals.iterations++;
         const bool has_improved = improve(newton, reduction);

@@ -18,6 +18,7 @@ typedef struct {
     int patience, wait;      // iterations before a less convex one is tried: in all, and still
     double caution;          // grows when a step has to be shortened, and shrinks when not
     double share;            // of the last direction that was taken
+    bool keeps_matrix;       // for the next direction
     PetscBool monitor;
     // Of the last solve.
     Verdict verdict; // of the terms, on the iterate

@@ -1,32 +1,14 @@
 #include "solve/two_level.h"
 
 #include "base/loop.h"
-#include "solve/aggregates.h"
-#include "solve/coarse.h"
+#include "base/wide.h"
 
 #include <string.h>
 
-struct TwoLevel {
-    Scope *scope;
-    const Team *team;
-    const BlockMatrix *matrix;
-    const Placement *placement;
-    Aggregates aggregates;
-    Coarse *coarse;
-    Frame *frames;        // of each aggregate
-    Block *inverses;      // of the diagonal
-    Mat3 *axes;           // of the layout's nodes of angles, over the radius; NULL without any
-    RigidMotion *motions; // the coarse residual, and then its solution
-    // For the matrix's present pattern.
-    Scope *pattern_scope;
-    Couplings couplings;
-    int *is_banded; // each column; NULL if none is
-    Vec3 *arms;     // from each column's frame to its node, in units of the radius
-    double *strips; // each aggregate's six rows of Pᵀ A P
-    // During a call.
-    const Vec3 *residual;
-    Vec3 *correction;
-};
+// The forces and moments that each of the six motions causes, each in three lanes.
+typedef struct PaddedBlock {
+    Wide linear[MODES], angular[MODES];
+} PaddedBlock;
 
 // Every rank repeats the coarse solve, so it is kept to a few hundred aggregates while that leaves
 // no more than a hundred vertices in each: larger ones cost iterations.
@@ -41,7 +23,6 @@ TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *ma
     *self =
         (TwoLevel){scope, team, matrix, placement,
                    aggregates_create(scope, team, matrix, placement, aggregate_size(vertex_total))};
-    self->axes = placement->axes ? NEW(scope, Mat3, layout->count) : NULL;
     const Aggregates *aggregates = &self->aggregates;
     self->coarse = coarse_create(scope, team, aggregates);
     self->frames = NEW(scope, Frame, aggregates->count);
@@ -50,15 +31,8 @@ TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *ma
     return self;
 }
 
-// NULL at a vertex. Links reach only those, and banded nodes, which follow no aggregate.
-static inline const Mat3 *axes_at(const TwoLevel *self, Index column) {
-    static const Mat3 none = {0};
-    if (self->is_banded && self->is_banded[column])
-        return &none;
-    return self->axes && column < self->matrix->layout->count &&
-                   self->placement->anchor[column] != column
-               ? &self->axes[column]
-               : NULL;
+static bool follows_aggregate(const TwoLevel *self, Index node) {
+    return !(self->placement->is_banded && self->placement->is_banded[node]);
 }
 
 static void follow_pattern(TwoLevel *self) {
@@ -67,15 +41,21 @@ static void follow_pattern(TwoLevel *self) {
     Scope *scope = self->pattern_scope = scope_open(self->scope);
     self->couplings = find_couplings(scope, self->matrix, &self->aggregates);
     const Pattern pattern = self->couplings.pattern;
-    self->arms = NEW(scope, Vec3, matrix_column_count(self->matrix));
-    self->strips = NEW(scope, double, MODES *MODES *pattern.first[pattern.rows]);
+    self->levers = NEW(scope, Lever, matrix_column_count(self->matrix));
+    self->sums = NEW(scope, PaddedBlock, pattern.first[pattern.rows]);
+    self->blocks = NEW(scope, Block6, pattern.first[pattern.rows]);
     coarse_set_pattern(self->coarse, pattern);
-    if (!self->placement->is_banded)
-        return;
-    self->is_banded = NEW(scope, int, matrix_column_count(self->matrix));
-    for (Index node = 0; node < self->placement->owned; node++)
-        self->is_banded[node] = self->placement->is_banded[node];
-    halo_share(&self->matrix->halo, sizeof(int), self->is_banded);
+}
+
+// A vertex moves by t + ω × arm, and angles by axes ω, with both over the aggregate's radius.
+static Lever lever_of(const Placement *placement, Index node, Vec3 center, double per_radius) {
+    if (placement->anchor[node] != node) {
+        const Vec3 *axes = placement->axes[node].row;
+        return (Lever){
+            {{scale(per_radius, axes[0]), scale(per_radius, axes[1]), scale(per_radius, axes[2])}}};
+    }
+    const Vec3 arm = scale(per_radius, sub(placement->positions[node], center));
+    return (Lever){{{vec3(0, arm.z, -arm.y), vec3(-arm.z, 0, arm.x), vec3(arm.y, -arm.x, 0)}}, 1};
 }
 
 static void place_frame(const void *context, Index a) {
@@ -87,15 +67,15 @@ static void place_frame(const void *context, Index a) {
     Vec3 center = vec3(0, 0, 0);
     for (Index m = 0; m < count; m++)
         center = add_scaled(center, 1.0 / count, positions[nodes[m]]);
-    double radius = 0;
-    for (Index m = 0; m < count; m++)
-        radius = fmax(radius, norm(sub(positions[nodes[m]], center)));
-    const double per_radius = radius > 0 ? 1 / radius : 0;
+    double squared = 0;
     for (Index m = 0; m < count; m++) {
-        self->arms[nodes[m]] = scale(per_radius, sub(positions[nodes[m]], center));
-        for (int i = 0; i < 3 && axes_at(self, nodes[m]); i++)
-            self->axes[nodes[m]].row[i] = scale(per_radius, self->placement->axes[nodes[m]].row[i]);
+        const Vec3 arm = sub(positions[nodes[m]], center);
+        squared = dot(arm, arm) > squared ? dot(arm, arm) : squared;
     }
+    const double radius = sqrt(squared), per_radius = radius > 0 ? 1 / radius : 0;
+    for (Index m = 0; m < count; m++)
+        if (follows_aggregate(self, nodes[m]))
+            self->levers[nodes[m]] = lever_of(self->placement, nodes[m], center, per_radius);
     self->frames[a] = (Frame){center, radius};
 }
 
@@ -103,7 +83,7 @@ static void place_frame(const void *context, Index a) {
 static void invert_diagonal(const void *context, Index begin, Index end, double *indefinite) {
     const TwoLevel *self = context;
     for (Index node = begin; node < end; node++) {
-        if (self->placement->is_banded && self->placement->is_banded[node])
+        if (!follows_aggregate(self, node))
             continue;
         const Vec3 *c = matrix_diagonal(self->matrix, node)->column;
         const Vec3 cofactor[3] = {cross(c[1], c[2]), cross(c[2], c[0]), cross(c[0], c[1])};
@@ -114,78 +94,72 @@ static void invert_diagonal(const void *context, Index begin, Index end, double 
     }
 }
 
-// Pᵀ of a force at a node, where P (t, ω) = t + ω × arm at a vertex, and axes ω at angles.
-static inline RigidMotion resultant(const TwoLevel *self, Index node, Vec3 force) {
-    const Mat3 *axes = axes_at(self, node);
-    return axes ? (RigidMotion){.angular = apply_transposed(*axes, force)}
-                : (RigidMotion){force, cross(self->arms[node], force)};
-}
-
-// The six columns of A P in one row, over the columns of one aggregate.
+// The six columns of A P in one row, over the columns of one aggregate. The fourth lanes are junk.
 typedef struct {
-    Vec3 of_mode[MODES];
+    Wide of_mode[MODES];
 } ModeForces;
 
-static inline void add_block_times_modes(const TwoLevel *self, const Block *block, Index column,
-                                         ModeForces *sums) {
-    const Mat3 *axes = axes_at(self, column);
-    const Vec3 arm = self->arms[column];
+ALWAYS_INLINE void add_block_times_lever(const Block *block, const Lever *lever, ModeForces *sums) {
+    const double *numbers = (const double *)block;
+    const Wide last = wide_load(numbers + 5);
+    const Wide columns[3] = {wide_load(numbers), wide_load(numbers + 3),
+                             SHUFFLE(last, last, 1, 2, 3, 3)};
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        const int next = (i + 1) % 3, last = (i + 2) % 3;
-        const Vec3 turned = axes ? block_apply(block, vec3(axes->row[0].at[i], axes->row[1].at[i],
-                                                           axes->row[2].at[i]))
-                                 : sub(scale(arm.at[next], block->column[last]),
-                                       scale(arm.at[last], block->column[next]));
-        sums->of_mode[3 + i] = add(sums->of_mode[3 + i], turned);
-        if (!axes)
-            sums->of_mode[i] = add(sums->of_mode[i], block->column[i]);
+        sums->of_mode[i] += lever->shift * columns[i];
+        sums->of_mode[3 + i] += lever->turn.row[0].at[i] * columns[0] +
+                                lever->turn.row[1].at[i] * columns[1] +
+                                lever->turn.row[2].at[i] * columns[2];
     }
 }
 
-// Adds Pᵀ of those to six rows that are `width` apart.
-static inline void add_projected(const TwoLevel *self, Index row, const ModeForces *forces,
-                                 Index width, double *entries) {
+// Adds Pᵀ of those.
+ALWAYS_INLINE void add_projected(const Lever *lever, const ModeForces *forces, PaddedBlock *sums) {
+    const double *numbers = (const double *)lever;
+    const Wide rows[3] = {wide_load(numbers), wide_load(numbers + 3), wide_load(numbers + 6)};
+#pragma GCC unroll 6
     for (int mode = 0; mode < MODES; mode++) {
-        const RigidMotion sum = resultant(self, row, forces->of_mode[mode]);
-        for (int i = 0; i < 3; i++) {
-            entries[width * i + mode] += sum.linear.at[i];
-            entries[width * (3 + i) + mode] += sum.angular.at[i];
-        }
+        const Wide force = forces->of_mode[mode];
+        sums->linear[mode] += lever->shift * force;
+        sums->angular[mode] += force[0] * rows[0] + force[1] * rows[1] + force[2] * rows[2];
     }
 }
 
 // Neighbouring blocks mostly lie in one aggregate's columns, and are summed first.
-static void project_row(const TwoLevel *self, int part_number, Index row, Index width,
-                        double *strip) {
+ALWAYS_INLINE void project_row(const TwoLevel *self, int part_number, Index row,
+                               PaddedBlock *sums) {
     const MatrixPart *part = &self->matrix->parts[part_number];
     const Index *place_of = self->couplings.place_of[part_number], end = part->first[row + 1];
-    ModeForces forces = {0};
-    for (Index k = part->first[row]; k < end; k++) {
-        add_block_times_modes(self, &part->blocks[k], part->columns[k], &forces);
-        if (k + 1 < end && place_of[k + 1] == place_of[k])
-            continue;
-        add_projected(self, row, &forces, width, strip + MODES * place_of[k]);
-        forces = (ModeForces){0};
+    for (Index k = part->first[row]; k < end;) {
+        const Index place = place_of[k];
+        ModeForces forces = {0};
+        for (; k < end && place_of[k] == place; k++)
+            add_block_times_lever(&part->blocks[k], &self->levers[part->columns[k]], &forces);
+        add_projected(&self->levers[row], &forces, &sums[place]);
     }
 }
 
 static void project_rows(const void *context, Index a) {
     const TwoLevel *self = context;
-    const Aggregates *aggregates = &self->aggregates;
-    const Couplings *couplings = &self->couplings;
-    const Index *first = couplings->pattern.first, width = MODES * (first[a + 1] - first[a]);
-    double *strip = self->strips + MODES * MODES * first[a], stiffness = 0;
-    memset(strip, 0, (size_t)(MODES * width) * sizeof(double));
-    for (Index m = aggregates->members.first[a]; m < aggregates->members.first[a + 1]; m++) {
-        const Index row = aggregates->members.values[m];
+    const Buckets members = self->aggregates.members;
+    const Index first = self->couplings.pattern.first[a], end = self->couplings.pattern.first[a + 1];
+    memset(self->sums + first, 0, (size_t)(end - first) * sizeof(PaddedBlock));
+    double stiffness = 0;
+    for (Index m = members.first[a]; m < members.first[a + 1]; m++) {
+        const Index row = members.values[m];
+        matrix_prefetch_row(self->matrix, members.values + m, self->matrix->layout->owned - m);
         stiffness += fabs(block_trace(matrix_diagonal(self->matrix, row)));
-        for (int p = 0; p < self->matrix->part_count && !(self->is_banded && self->is_banded[row]);
-             p++)
-            project_row(self, p, row, width, strip);
+        for (int p = 0; p < self->matrix->part_count && follows_aggregate(self, row); p++)
+            project_row(self, p, row, self->sums + first);
     }
+    for (Index k = first; k < end; k++)
+        for (int mode = 0; mode < MODES; mode++) {
+            memcpy(self->blocks[k].column[mode], &self->sums[k].linear[mode], sizeof(Vec3));
+            memcpy(self->blocks[k].column[mode] + 3, &self->sums[k].angular[mode], sizeof(Vec3));
+        }
     // Nodes on one line have a turn that moves none of them; this keeps its pivot above round-off.
     for (int mode = 0; mode < MODES; mode++)
-        strip[width * mode + MODES * couplings->own_place[a] + mode] += 1e-14 * stiffness;
+        self->blocks[first + self->couplings.own_place[a]].column[mode][mode] += 1e-14 * stiffness;
 }
 
 bool two_level_update(TwoLevel *self) {
@@ -197,11 +171,9 @@ bool two_level_update(TwoLevel *self) {
     if (!self->pattern_scope || self->matrix->pattern_varies)
         follow_pattern(self);
     parallel_tasks(threads, self->aggregates.count, place_frame, self);
-    halo_share(&self->matrix->halo, sizeof(Vec3), self->arms);
-    if (self->axes)
-        halo_share(&self->matrix->layout->halo, sizeof(Mat3), self->axes);
+    halo_share(&self->matrix->halo, sizeof(Lever), self->levers);
     parallel_tasks(threads, self->aggregates.count, project_rows, self);
-    return coarse_update(self->coarse, self->strips, self->frames);
+    return coarse_update(self->coarse, self->blocks, self->frames);
 }
 
 // Pᵀ r: the force and the moment on each aggregate that starts within a range of the members.
@@ -215,8 +187,10 @@ static void restrict_residual(const void *context, Index begin, Index end) {
     for (a += first[a] < begin; first[a] < end; a++) {
         RigidMotion sum = {0};
         for (Index m = first[a]; m < first[a + 1]; m++) {
-            const RigidMotion own = resultant(self, nodes[m], self->residual[nodes[m]]);
-            sum = (RigidMotion){add(sum.linear, own.linear), add(sum.angular, own.angular)};
+            const Lever *lever = &self->levers[nodes[m]];
+            const Vec3 force = self->residual[nodes[m]];
+            sum = (RigidMotion){add_scaled(sum.linear, lever->shift, force),
+                                add(sum.angular, apply_transposed(lever->turn, force))};
         }
         self->motions[a] = sum;
     }
@@ -226,9 +200,9 @@ static void combine_levels(const void *context, Index begin, Index end) {
     const TwoLevel *self = context;
     for (Index node = begin; node < end; node++) {
         const RigidMotion *motion = &self->motions[self->aggregates.of_node[node]];
-        const Mat3 *axes = axes_at(self, node);
-        const Vec3 coarse = axes ? apply(*axes, motion->angular)
-                                 : add(motion->linear, cross(motion->angular, self->arms[node]));
+        const Lever *lever = &self->levers[node];
+        const Vec3 coarse =
+            add_scaled(apply(lever->turn, motion->angular), lever->shift, motion->linear);
         self->correction[node] =
             add(block_apply(&self->inverses[node], self->residual[node]), coarse);
     }

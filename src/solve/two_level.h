@@ -5,9 +5,34 @@
 // nodes (solve/band.h) have no part in either.
 #pragma once
 
-#include "solve/rigid_motions.h"
+#include "solve/coarse.h"
 
-typedef struct TwoLevel TwoLevel;
+// A node's rows of P: its aggregate's motion (t, ω) moves it by shift t + turn ω.
+typedef struct {
+    Mat3 turn;
+    double shift;
+} Lever;
+
+typedef struct {
+    Scope *scope;
+    const Team *team;
+    const BlockMatrix *matrix;
+    const Placement *placement;
+    Aggregates aggregates;
+    Coarse *coarse;
+    Frame *frames;        // of each aggregate
+    Block *inverses;      // of the diagonal
+    RigidMotion *motions; // the coarse residual, and then its solution
+    // For the matrix's present pattern.
+    Scope *pattern_scope;
+    Couplings couplings;
+    Lever *levers;             // of each column
+    struct PaddedBlock *sums;  // of Pᵀ A P,
+    Block6 *blocks;            // and the same packed
+    // During a call.
+    const Vec3 *residual;
+    Vec3 *correction;
+} TwoLevel;
 
 // All collective.
 TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *matrix,

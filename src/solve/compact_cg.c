@@ -1,0 +1,215 @@
+#include "solve/compact_cg.h"
+
+#include "base/loop.h"
+#include "solve/compact_matrix.h"
+
+// The least p·A p / p·D p that floats can be trusted with. Differences spare a solid's smooth
+// motions most of the rounding, but not a shell's bends.
+static const double SOFTEST_SOLID = 3e-8, SOFTEST_SHELL = 2e-6;
+
+typedef struct {
+    FloatBlock turn;
+    float shift, stiffness; // the second is a third of the diagonal block's trace
+} FloatLever;
+
+typedef struct {
+    double squares;  // of the weighted residual
+    double overlap;  // r·D⁻¹ r
+    double diagonal; // p·D p
+} ChunkSums;
+
+// The matrix is divided by a typical stiffness and the right-hand side by its size, so that the
+// scene's units do not matter. Vectors are by place.
+struct CompactCg {
+    const Model *model;
+    TwoLevel *two_level;
+    CompactMatrix *matrix;
+    Chunks chunks;
+    double stiffness, softest;
+    FloatBlock *inverses;
+    FloatLever *levers;
+    Wide *x;
+    Float3 *r, *p;
+    Float3 *q;           // A p, then D⁻¹ r, then zero
+    RigidMotion *forces; // Pᵀ r
+    ChunkSums *sums;
+    // Of the solve.
+    const Vec3 *rhs;
+    const double *weights;
+    double size, overlap, last_overlap; // the second is r·M⁻¹ r
+    float alpha, beta;
+};
+
+CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level) {
+    const Index owned = model->layout->owned;
+    double stiffness = 0;
+    for (Index node = 0; node < owned; node++)
+        stiffness += model->stiffness[node];
+    CompactMatrix *matrix = compact_create(scope, two_level->matrix, &two_level->aggregates);
+    CompactCg *self = NEW(scope, CompactCg, 1);
+    *self = (CompactCg){model,
+                        two_level,
+                        matrix,
+                        compact_chunks(matrix),
+                        team_total(model->team, stiffness) / (double)model->layout->total,
+                        scene_has(model->scene, BODY_SHELL) ? SOFTEST_SHELL : SOFTEST_SOLID,
+                        NEW(scope, FloatBlock, owned + 1),
+                        NEW(scope, FloatLever, owned),
+                        NEW(scope, Wide, owned),
+                        NEW(scope, Float3, owned),
+                        .q = NEW(scope, Float3, owned),
+                        NEW(scope, RigidMotion, two_level->aggregates.count),
+                        NEW(scope, ChunkSums, compact_chunks(matrix).count)};
+    return self;
+}
+
+static void each_chunk(const CompactCg *self, void (*task)(const void *, Index)) {
+    parallel_tasks(self->model->team->threads, self->chunks.count, task, self);
+}
+
+static void store_scaled(FloatBlock *block, double factor, const void *nine) {
+    const double *numbers = nine;
+    float_block_store(block, factor * wide_load(numbers), factor * wide_load(numbers + 4),
+                      factor * numbers[8]);
+}
+
+// A Mat3 is stored by rows, so the lever's block is the transpose of its turn.
+static void copy_preconditioner(const void *context, Index begin, Index end) {
+    const CompactCg *self = context;
+    const TwoLevel *two_level = self->two_level;
+    for (Index place = begin; place < end; place++) {
+        const Index node = two_level->aggregates.members.values[place];
+        FloatLever *lever = &self->levers[place];
+        store_scaled(&self->inverses[place], self->stiffness, &two_level->inverses[node]);
+        store_scaled(&lever->turn, 1, &two_level->levers[node].turn);
+        lever->shift = (float)two_level->levers[node].shift;
+        lever->stiffness =
+            (float)(block_trace(matrix_diagonal(two_level->matrix, node)) / (3 * self->stiffness));
+    }
+}
+
+void compact_cg_update(CompactCg *self) {
+    self->p = compact_update(self->matrix, 1 / self->stiffness);
+    parallel_for(self->model->team->threads, self->model->layout->owned, copy_preconditioner, self);
+}
+
+// x += α p and r −= α A p; then D⁻¹ r and Pᵀ r.
+static void advance(const void *context, Index chunk) {
+    const CompactCg self = *(const CompactCg *)context;
+    const Buckets members = self.two_level->aggregates.members;
+    ChunkSums sums = {0};
+    for (Index a = self.chunks.cuts[chunk]; a < self.chunks.cuts[chunk + 1]; a++) {
+        const Index begin = members.first[a], end = members.first[a + 1];
+        const float weight =
+            (float)(self.size * self.weights[self.model->body_of[members.values[begin]]]);
+        Float3 squares = {0}, overlap = {0}, force = {0};
+        Diagonals moments = {0};
+        for (Index place = begin; place < end; place++) {
+            self.x[place] += (double)self.alpha * widened(self.p[place]);
+            const Float3 r = self.r[place] -= self.alpha * self.q[place], weighted = weight * r;
+            const Float3 z = self.q[place] =
+                add_transposed_product((Float3){0}, diagonals_of(&self.inverses[place]), r);
+            squares += weighted * weighted;
+            overlap += r * z;
+            force += self.levers[place].shift * r;
+            moments = add_product(moments, diagonals_of(&self.levers[place].turn), r);
+        }
+        sums.squares += float3_sum(squares);
+        sums.overlap += float3_sum(overlap);
+        self.two_level->motions[a] = self.forces[a] =
+            (RigidMotion){float3_vec3(force), float3_vec3(sum_of_products(moments))};
+    }
+    self.sums[chunk] = sums;
+}
+
+static PetscErrorCode update_residual(CompactCg *self, double *length) {
+    const TwoLevel *two_level = self->two_level;
+    each_chunk(self, advance);
+    PetscCall(coarse_solve(two_level->coarse, two_level->motions));
+    ChunkSums total = {0};
+    for (Index chunk = 0; chunk < self->chunks.count; chunk++) {
+        total.squares += self->sums[chunk].squares;
+        total.overlap += self->sums[chunk].overlap;
+    }
+    for (Index a = 0; a < two_level->aggregates.count; a++)
+        total.overlap +=
+            self->stiffness * (dot(self->forces[a].linear, two_level->motions[a].linear) +
+                               dot(self->forces[a].angular, two_level->motions[a].angular));
+    team_sum(self->model->team, (double *)&total, sizeof total / sizeof(double));
+    self->last_overlap = self->overlap;
+    self->overlap = total.overlap;
+    *length = sqrt(total.squares);
+    return 0;
+}
+
+// p = M⁻¹ r + β p
+static void turn_direction(const void *context, Index chunk) {
+    const CompactCg self = *(const CompactCg *)context;
+    const Index *first = self.two_level->aggregates.members.first;
+    double sum = 0;
+    for (Index a = self.chunks.cuts[chunk]; a < self.chunks.cuts[chunk + 1]; a++) {
+        const Float3 linear = float3(scale(self.stiffness, self.two_level->motions[a].linear));
+        const Float3 angular = float3(scale(self.stiffness, self.two_level->motions[a].angular));
+        Float3 weighed = {0};
+        for (Index place = first[a], end = first[a + 1]; place < end; place++) {
+            const FloatLever *lever = &self.levers[place];
+            const Float3 p = self.p[place] = add_transposed_product(
+                self.q[place] + self.beta * self.p[place] + lever->shift * linear,
+                diagonals_of(&lever->turn), angular);
+            weighed += lever->stiffness * p * p;
+            self.q[place] = (Float3){0};
+        }
+        sum += float3_sum(weighed);
+    }
+    self.sums[chunk].diagonal = sum;
+}
+
+static void load_rhs(const void *context, Index begin, Index end) {
+    const CompactCg *self = context;
+    const Index *nodes = self->two_level->aggregates.members.values;
+    const double per_size = 1 / self->size;
+    for (Index place = begin; place < end; place++) {
+        self->r[place] = float3(scale(per_size, self->rhs[nodes[place]]));
+        self->p[place] = self->q[place] = (Float3){0};
+        self->x[place] = wide(0);
+    }
+}
+
+PetscErrorCode compact_cg_start(CompactCg *self, const Vec3 *rhs, double size,
+                                const double *weights, double *length) {
+    self->rhs = rhs;
+    self->size = size;
+    self->weights = weights;
+    self->alpha = 0;
+    self->overlap = INFINITY;
+    parallel_for(self->model->team->threads, self->model->layout->owned, load_rhs, self);
+    return update_residual(self, length);
+}
+
+PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, double *length) {
+    enum { CURVATURE, DIAGONAL, SUMS };
+    self->beta = (float)(self->overlap / self->last_overlap);
+    each_chunk(self, turn_direction);
+    double sums[SUMS] = {0};
+    PetscCall(compact_multiply(self->matrix, self->q, &sums[CURVATURE]));
+    for (Index chunk = 0; chunk < self->chunks.count; chunk++)
+        sums[DIAGONAL] += self->sums[chunk].diagonal;
+    team_sum(self->model->team, sums, SUMS);
+    const bool is_trusted =
+        fabs(sums[CURVATURE]) > self->softest * sums[DIAGONAL] && self->overlap > 0;
+    *outcome = !is_trusted ? CG_NEEDS_DOUBLES : sums[CURVATURE] < 0 ? CG_INDEFINITE : CG_GOES_ON;
+    if (*outcome != CG_GOES_ON)
+        return 0;
+    self->alpha = (float)(self->overlap / sums[CURVATURE]);
+    PetscCall(update_residual(self, length));
+    *outcome = isfinite(*length) ? CG_GOES_ON : CG_NEEDS_DOUBLES;
+    return 0;
+}
+
+void compact_cg_solution(const CompactCg *self, Vec3 *solution) {
+    const Index *nodes = self->two_level->aggregates.members.values;
+    for (Index place = 0; place < self->model->layout->owned; place++) {
+        const Wide x = self->size / self->stiffness * self->x[place];
+        solution[nodes[place]] = vec3(x[0], x[1], x[2]);
+    }
+}
