@@ -130,6 +130,16 @@ ALWAYS_INLINE WideVec wide_normalized(WideVec a) {
     return wide_scale(1 / wide_norm(a), a);
 }
 
+// GCC copies a whole matrix in halves of Wides, which stalls the loads that follow.
+ALWAYS_INLINE void mat_store(WideMat *to, WideMat m) {
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        to->row[i].at[0] = m.row[i].at[0];
+        to->row[i].at[1] = m.row[i].at[1];
+        to->row[i].at[2] = m.row[i].at[2];
+    }
+}
+
 // s m
 ALWAYS_INLINE WideMat mat_scale(Wide s, WideMat m) {
     return (WideMat){{wide_scale(s, m.row[0]), wide_scale(s, m.row[1]), wide_scale(s, m.row[2])}};

@@ -27,18 +27,9 @@ typedef struct {
     WideVec gradient[MAX_NODES];
 } Result;
 
-// Adds to the sums of a run's nodes. The energy travels in the fourth lane of node 0.
 ALWAYS_INLINE void scatter(const uint16_t *places, int size, int lanes, const Result *result,
                            Wide *sums) {
-#pragma GCC unroll 4
-    for (int n = 0; n < size; n++) {
-        const Wide *g = result->gradient[n].at;
-        Wide rows[LANES] = {g[0], g[1], g[2], n == 0 ? result->energy : wide(0)};
-        wide_transpose(rows);
-#pragma GCC unroll 4
-        for (int lane = 0; lane < lanes; lane++)
-            *(Wide *)((double *)sums + places[size * lane + n]) += rows[lane];
-    }
+    scatter_corners(result->energy, result->gradient, places, size, lanes, sums);
 }
 
 // A kernel is one long chain of dependent operations. The processor fills its waits with the
@@ -63,6 +54,18 @@ ALWAYS_INLINE void sum_gradients(const Window *window, int size, Wide *sums) {
             sums);
 }
 
+// Has a kernel that can do so take the run's whole groups, and moves the window past them.
+static void sum_groups(Window *window, Wide *sums) {
+    const Stencils *stencils = window->assembly->stencils;
+    const Index full = stencils->count / LANES;
+    const Index groups = ((window->end < full ? window->end : full) - window->first) / GROUP_BATCHES;
+    window->assembly->kernel->sum_gradients(
+        &(Groups){groups, window->assembly->parameters,
+                  stencils->constants + stencils->constant_count * window->first,
+                  stencils->places + stencils->size * LANES * window->first, window->u, sums});
+    window->first += GROUP_BATCHES * groups;
+}
+
 // Several ranks may evaluate a stencil. The owner of its first node counts the energy.
 static void gradient_run(const void *context, Index run) {
     const Pass *pass = context;
@@ -74,10 +77,12 @@ static void gradient_run(const void *context, Index run) {
         sums[k] = wide(0);
         __builtin_prefetch(&pass->gradient[window.nodes[k]].y, 1);
     }
-    // With the size a constant, the compiler unrolls the hottest loop of an explicit run.
-    if (stencils->size == 4)
+    if (pass->assembly->kernel->sum_gradients)
+        sum_groups(&window, sums);
+    // With the size a constant, the compiler unrolls the loops over a tet's corners.
+    if (window.first < window.end && stencils->size == 4)
         sum_gradients(&window, 4, sums);
-    else
+    else if (window.first < window.end)
         sum_gradients(&window, stencils->size, sums);
     double energy = 0;
     for (Index k = 0; k < window.node_count; k++) {

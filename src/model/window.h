@@ -1,8 +1,8 @@
-// A thread's copy of the nodes of one run of batches. Each node is padded to a Wide, so that four
-// loads and a transposition gather one corner of a batch, from the nearest cache.
+// A thread's copy of the nodes of one run of batches, which stays in the nearest cache.
 #pragma once
 
 #include "model/assembly.h"
+#include "physics/corners.h"
 
 enum { WINDOW_NODES = RUN_BATCHES * LANES * MAX_NODES };
 _Static_assert(LANES *WINDOW_NODES <= UINT16_MAX, "Stencils.places has 16 bits");
@@ -41,27 +41,12 @@ static inline void window_open(Window *window, const Assembly *assembly, const P
         window_copy(window, point->v, window->v);
 }
 
-ALWAYS_INLINE void gather_corners(const Wide *copy, const uint16_t *places, int size,
-                                  WideVec *values) {
-#pragma GCC unroll 4
-    for (int n = 0; n < size; n++) {
-        Wide rows[LANES];
-#pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++)
-            rows[lane] = *(const Wide *)((const double *)copy + places[size * lane + n]);
-        wide_transpose(rows);
-        values[n] = (WideVec){{rows[0], rows[1], rows[2]}};
-    }
-}
-
 // Completes a copy of window->batch. `size` is the stencils'.
 ALWAYS_INLINE void window_gather(const Window *window, Index batch, int size, Batch *input) {
     const Stencils *stencils = window->assembly->stencils;
     const uint16_t *places = stencils->places + size * LANES * batch;
     input->constants = stencils->constants + stencils->constant_count * batch;
-    // The constants stream from memory: ask for five cache lines some batches ahead.
-    for (int line = 20; line < 25; line++)
-        __builtin_prefetch(input->constants + 2 * line);
+    prefetch_constants(input->constants);
     gather_corners(window->u, places, size, input->u);
     if (window->reads_velocity)
         gather_corners(window->v, places, size, input->v);

@@ -24,6 +24,18 @@ typedef struct {
     double velocity_rate;     // dv/du
 } Batch;
 
+enum { GROUP_BATCHES = 4 };
+
+// Whole batches, GROUP_BATCHES at a time, with their nodes as physics/corners.h has them.
+typedef struct {
+    int count;
+    const double *parameters;
+    const Wide *constants;
+    const uint16_t *places;
+    const Wide *u;
+    Wide *sums;
+} Groups;
+
 // at[m][n] is the derivative of node m's gradient by node n's displacement. Only m ≤ n is filled.
 typedef struct {
     WideMat at[MAX_NODES][MAX_NODES];
@@ -45,6 +57,7 @@ struct Kernel {
     bool reads_velocity;
 
     // The rest are optional, and for cells.
+    void (*sum_gradients)(const Groups *groups); // does what `gradient` does, but faster
     WideMat (*tensors[TENSORS])(const Batch *batch);
     Wide (*stretch)(const Batch *batch); // the largest principal one, less 1
     // The last constants may be a memory, which starts at zero. This gives it after a step.

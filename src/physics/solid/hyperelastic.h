@@ -8,6 +8,7 @@
 // each material's kernel, where the invariants that its law does not use cost nothing.
 #pragma once
 
+#include "physics/corners.h"
 #include "physics/solid/tet.h"
 
 enum { INVARIANT_A, INVARIANT_B, INVARIANT_J, INVARIANTS };
@@ -21,6 +22,11 @@ typedef struct {
 typedef Law (*LawFunction)(const double *parameters, Wide a, Wide b, Wide j);
 
 typedef struct {
+    WideMat H, cofactor_less_identity;
+    Wide a, j;
+} Strain;
+
+typedef struct {
     WideMat H, F, E;
     WideMat cofactor_less_identity;
     Wide j;
@@ -28,35 +34,101 @@ typedef struct {
 } Deformation;
 
 // cof(I + H) − I = tr(H) I − Hᵀ + cof H, and det(I + H) − 1 = tr H + tr cof H + det H.
-ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
-    Deformation d;
-    d.H = tet_field_gradient(batch, batch->u);
-    d.F = mat_add_diagonal(d.H, wide(1));
-    d.E = green_strain(d.H);
-    const WideMat cofactor = mat_cofactor(d.H);
-    const Wide trace = mat_trace(d.H);
-    d.cofactor_less_identity =
-        mat_add_diagonal(mat_add_scaled(cofactor, wide(-1), mat_transpose(d.H)), trace);
-    d.j = trace + mat_trace(cofactor) + wide_dot(d.H.row[0], cofactor.row[0]);
-    d.law = law(batch->parameters, trace + mat_dot(d.H, d.H) / 2, mat_dot(d.E, d.E), d.j);
-    return d;
+ALWAYS_INLINE Strain strain_of(const Batch *batch) {
+    const WideMat H = tet_field_gradient(batch, batch->u), cofactor = mat_cofactor(H);
+    const Wide trace = mat_trace(H);
+    return (Strain){H, mat_add_diagonal(mat_add_scaled(cofactor, wide(-1), mat_transpose(H)), trace),
+                    trace + mat_dot(H, H) / 2,
+                    trace + mat_trace(cofactor) + wide_dot(H.row[0], cofactor.row[0])};
 }
 
-// factor × P, with P = ψ_a F + 2 ψ_b F E + ψ_j cof F
+ALWAYS_INLINE Deformation deformation_of(Strain strain, const double *parameters, LawFunction law) {
+    const WideMat E = green_strain(strain.H);
+    return (Deformation){strain.H,
+                         mat_add_diagonal(strain.H, wide(1)),
+                         E,
+                         strain.cofactor_less_identity,
+                         strain.j,
+                         law(parameters, strain.a, mat_dot(E, E), strain.j)};
+}
+
+ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
+    return deformation_of(strain_of(batch), batch->parameters, law);
+}
+
+// P = ψ_a F + 2 ψ_b F E + ψ_j cof F, from the law's `first` and `pressure_part`.
+ALWAYS_INLINE WideMat piola_of(const Strain *strain, const bool *uses, const Wide *first,
+                               Wide pressure_part) {
+    WideMat P = mat_scale(first[INVARIANT_A], strain->H);
+    if (uses[INVARIANT_B])
+        P = mat_add_scaled(
+            P, 2 * first[INVARIANT_B],
+            mat_product(mat_add_diagonal(strain->H, wide(1)), green_strain(strain->H)));
+    if (uses[INVARIANT_J])
+        P = mat_add_scaled(P, first[INVARIANT_J], strain->cofactor_less_identity);
+    return mat_add_diagonal(P, pressure_part);
+}
+
+// factor × P
 ALWAYS_INLINE WideMat first_piola(const Deformation *d, Wide factor) {
-    const Law *law = &d->law;
-    WideMat P = mat_scale(factor * law->first[INVARIANT_A], d->H);
-    if (law->uses[INVARIANT_B])
-        P = mat_add_scaled(P, 2 * factor * law->first[INVARIANT_B], mat_product(d->F, d->E));
-    if (law->uses[INVARIANT_J])
-        P = mat_add_scaled(P, factor * law->first[INVARIANT_J], d->cofactor_less_identity);
-    return mat_add_diagonal(P, factor * law->pressure_part);
+    const Wide *first = d->law.first;
+    return piola_of(&(Strain){d->H, d->cofactor_less_identity}, d->law.uses,
+                    (Wide[]){factor * first[0], factor * first[1], factor * first[2]},
+                    factor * d->law.pressure_part);
 }
 
 ALWAYS_INLINE Wide hyperelastic_gradient(const Batch *batch, LawFunction law, WideVec *gradient) {
     const Deformation d = deform(batch, law);
     tet_spread(batch, first_piola(&d, batch->constants[TET_VOLUME]), gradient);
     return batch->constants[TET_VOLUME] * d.law.energy;
+}
+
+// One batch is a chain of dependent operations, longer than a processor looks ahead. So a group
+// goes through it in three stages, within each of which the batches overlap.
+ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction law) {
+    const Groups groups = *given;
+    const double parameters[] = {groups.parameters[0], groups.parameters[1]};
+    const bool *uses = (bool[]){true, law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_B],
+                                law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_J]};
+    struct {
+        Strain strain;
+        Wide energy, first[INVARIANTS], pressure_part; // times the volume
+    } stages[GROUP_BATCHES];
+    for (ptrdiff_t group = 0; group < groups.count; group++) {
+        const Wide *constants = groups.constants + TET_CONSTANTS * GROUP_BATCHES * group;
+        const uint16_t *places = groups.places + 4 * LANES * GROUP_BATCHES * group;
+        Batch batch;
+#pragma GCC unroll 1
+        for (int k = 0; k < GROUP_BATCHES; k++) {
+            batch.constants = constants + TET_CONSTANTS * k;
+            prefetch_constants(batch.constants + 60);
+            gather_corners(groups.u, places + 4 * LANES * k, 4, batch.u);
+            const Strain strain = strain_of(&batch);
+            mat_store(&stages[k].strain.H, strain.H);
+            if (uses[INVARIANT_J])
+                mat_store(&stages[k].strain.cofactor_less_identity, strain.cofactor_less_identity);
+            stages[k].strain.a = strain.a;
+            stages[k].strain.j = strain.j;
+        }
+#pragma GCC unroll 1
+        for (int k = 0; k < GROUP_BATCHES; k++) {
+            const WideMat E = green_strain(stages[k].strain.H);
+            const Law found = law(parameters, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
+            const Wide volume = constants[TET_CONSTANTS * k + TET_VOLUME];
+            stages[k].energy = volume * found.energy;
+            stages[k].pressure_part = volume * found.pressure_part;
+            for (int i = 0; i < INVARIANTS; i++)
+                if (uses[i])
+                    stages[k].first[i] = volume * found.first[i];
+        }
+#pragma GCC unroll 1
+        for (int k = 0; k < GROUP_BATCHES; k++) {
+            WideVec gradient[4];
+            batch.constants = constants + TET_CONSTANTS * k;
+            tet_spread(&batch, piola_of(&stages[k].strain, uses, stages[k].first, stages[k].pressure_part), gradient);
+            scatter_corners(stages[k].energy, gradient, places + 4 * LANES * k, 4, LANES, groups.sums);
+        }
+    }
 }
 
 // σ = P Fᵀ / J, and 0 in a flat tet, which has none.
@@ -82,4 +154,7 @@ void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks
     static WideMat name##_stress(const Batch *batch) {                                             \
         return hyperelastic_stress(batch, law);                                                    \
     }                                                                                              \
-    static const Kernel name = TET_KERNEL(name##_gradient, name##_hessian, name##_stress)
+    static void name##_sum(const Groups *groups) { \
+        hyperelastic_sum_gradients(groups, law); \
+    } \
+    static const Kernel name = TET_KERNEL(name##_gradient, name##_hessian, name##_stress, name##_sum)

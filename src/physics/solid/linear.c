@@ -33,7 +33,7 @@ static void damping_hessian(const Batch *batch, bool convex, Blocks *blocks) {
                  blocks);
 }
 
-static const Kernel elastic = TET_KERNEL(elastic_gradient, elastic_hessian, elastic_stress);
+static const Kernel elastic = TET_KERNEL(elastic_gradient, elastic_hessian, elastic_stress, NULL);
 static const Kernel damping = {
     .nodes = 4, .gradient = damping_gradient, .hessian = damping_hessian, .reads_velocity = true};
 
