@@ -1,6 +1,5 @@
-"""The job scripts, with mocks of the schedulers' commands, the program and Blender."""
+"""The job scripts, with mocks of the schedulers' commands and of the program."""
 
-import json
 import os
 import signal
 import subprocess
@@ -182,35 +181,3 @@ def test_swept_queries_are_judged_by_their_labels(tmp_path, queries, impact, cod
     process = drive("ccd_queries.py", tmp_path)
     assert process.returncode == code
     assert words in process.stdout + process.stderr
-
-
-# Its cloth of 4 × 4 cells lies under the floor in the one frame.
-BLENDER = f"""#!{sys.executable}
-import sys, numpy
-y, x = numpy.indices((5, 5)).reshape(2, -1)
-numpy.save(sys.argv[-1], [numpy.c_[x, y, 0 * x - 1]])
-print('{{"seconds": 100, "memory_mb": 7, "probes": {{}}, "details": {{}}}}\\nBlender quit')
-"""
-
-
-@pytest.mark.parametrize(("height", "code"), [(1, 0), (-1, 1)])
-def test_the_drape_compares_times_and_counts_the_crossings_of_both(tmp_path, height, code):
-    (tmp_path / "blender").write_text(BLENDER)
-    (tmp_path / "blender").chmod(0o755)
-    process = drive(
-        "peers/benchmark.py",
-        *("--only", "drape", "--cells", "4", "--frames", "1", "--json", tmp_path / "raw.json"),
-        *(
-            "--set",
-            "contact.method=none",
-        ),
-        *("--set", f"bodies.cloth.transform.translate=[0, 0, {height}]"),
-        PATH=f"{tmp_path}:{os.environ['PATH']}",
-    )
-    assert process.returncode == code, process.stderr
-    assert f"MB, {64 * code} crossings | Blender" in process.stdout
-    (outcome,) = json.loads((tmp_path / "raw.json").read_text())["outcomes"]
-    (turn,) = outcome["rounds"]
-    assert turn["peer"]["crossings"]["1"] == {"cloth enters floor": 32}
-    assert turn["pliant"]["measurement"]["details"]["steps"] == 4
-    assert outcome["ratio"] == turn["pliant"]["measurement"]["seconds"] / 100

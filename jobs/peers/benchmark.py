@@ -1,212 +1,76 @@
 """Times Pliant beside its peers, 2 cores each, and checks that they give the same answers.
 
 Runs take turns, and the ratios of neighbouring runs are compared, since a shared machine's speed
-drifts. The exit code is 1 if an answer differs or a run fails; a missed target is only reported.
-The drape runs only with --only drape, since it takes many minutes. There a crossing in Pliant's
-frames counts as a wrong answer.
+drifts. The exit code is 1 if an answer differs, Pliant's frames have a crossing or a run fails; a
+missed target is only reported. The drape takes many minutes. Results are written in TMPDIR.
 """
 
 import argparse
-import json
 import math
-import os
-import platform
 import shutil
-import statistics
 import sys
-from dataclasses import asdict, dataclass
-from datetime import datetime
 from pathlib import Path
 
+import contact_rows
 import contestants
-from block import Job
-from contestants import FENICSX, WARP, BenchmarkError, Measurement, Peer
+import machine
+import overhead_rows
+import solid_rows
+from contact_rows import BASELINE_COMMIT, DRAPE_CELLS, DRAPE_FRAMES
+from contestants import BenchmarkError
+from entries import Entry
+from report import Report
+from solid_rows import DINOSAUR_SOURCE, FULL_SIZE
 
-AGREEMENT = 1e-5  # of the length of a probe's displacement
-FULL_SIZE = 100  # the cells along the block for which the targets hold
-DRAPE_CELLS, DRAPE_FRAMES = 149, 48  # likewise
-DRAPE_MOST_TIME, DRAPE_MOST_MEMORY_MB = 2, 1000  # the time as a multiple of Blender's
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    beta: float
-    step: float
-    steps: int
-    peer: Peer
-    script: str
-    least_speedup: float
-    most_memory_mb: float | None = None
+MACHINE = "machine"
+OWN_SCENES = {"dinosaur", "drape", "pile"}  # the other rows share the block's
 
 
-CASES = [
-    Case("implicit", 0.25, 0.02, 10, FENICSX, "fenicsx_block.py", 1, most_memory_mb=450),
-    Case("explicit", 0, 5e-5, 400, WARP, "warp_block.py", 2),
-]
+def all_entries(options: argparse.Namespace) -> dict[str, Entry]:
+    groups = solid_rows, contact_rows, overhead_rows
+    return {entry.blank.name: entry for group in groups for entry in group.entries(options)}
 
 
-@dataclass(frozen=True)
-class Round:
-    pliant: Measurement
-    peer: Measurement
-
-    def differences(self) -> list[float]:
-        return [
-            math.dist(self.pliant.probes[name], expected) / math.hypot(*expected)
-            for name, expected in self.peer.probes.items()
-        ]
+def row_names() -> list[str]:
+    sizes = argparse.Namespace(cells=FULL_SIZE, cloth_cells=DRAPE_CELLS, frames=DRAPE_FRAMES)
+    return [*all_entries(sizes), MACHINE]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    case: Case
-    job: Job
-    rounds: list[Round]
-
-    def speedup(self) -> float:
-        return statistics.median(turn.peer.seconds / turn.pliant.seconds for turn in self.rounds)
-
-    def differences(self) -> list[float]:
-        return [difference for turn in self.rounds for difference in turn.differences()]
-
-    def agrees(self) -> bool:
-        return all(difference <= AGREEMENT for difference in self.differences())
-
-    def verdict(self) -> str:
-        if not self.agrees():
-            return "ANSWERS DIFFER"
-        if self.job.cells_along != FULL_SIZE:
-            return "not full size"
-        memory_mb = max(turn.pliant.memory_mb for turn in self.rounds)
-        fits = memory_mb <= (self.case.most_memory_mb or math.inf)
-        return "met" if fits and self.speedup() >= self.case.least_speedup else "MISSED"
-
-
-def compete(case: Case, options: argparse.Namespace) -> Outcome:
-    job = Job(options.cells, case.step, case.steps)
-    rounds = []
-    for number in range(1, options.repeats + 1):
-        ours = contestants.run_block(options.scene, job, case.beta, options.set)
-        theirs = contestants.run_peer(case.peer, case.script, job, options.environments)
-        rounds.append(Round(ours, theirs))
-        print(
-            f"{case.name} {number} of {options.repeats}: "
-            f"Pliant {ours.seconds:.2f} s, {case.peer.name} {theirs.seconds:.2f} s",
-            flush=True,
-        )
-    return Outcome(case, job, rounds)
-
-
-def cost(runs: list[Measurement]) -> str:
-    seconds = statistics.median(run.seconds for run in runs)
-    return f"{seconds:.2f} s, {max(run.memory_mb for run in runs):.0f} MB"
-
-
-def row_of(outcome: Outcome) -> dict[str, str]:
-    case = outcome.case
-    memory_limit = f", {case.most_memory_mb:g} MB" if case.most_memory_mb else ""
-    return {
-        "Work": f"{case.name} block, {case.steps} steps",
-        "Pliant": cost([turn.pliant for turn in outcome.rounds]),
-        "Peer": f"{case.peer.name} {cost([turn.peer for turn in outcome.rounds])}",
-        "Speed-up": f"{outcome.speedup():.2f}x",
-        "Target": f"{case.least_speedup:g}x{memory_limit}",
-        "Difference": f"{max(outcome.differences()):.1e}",
-        "Verdict": outcome.verdict(),
-    }
-
-
-def markdown_table(rows: list[dict[str, str]]) -> str:
-    widths = {title: max(len(title), *(len(row[title]) for row in rows)) for title in rows[0]}
-    heading = [{title: title for title in widths}, {title: "-" * widths[title] for title in widths}]
-    return "\n".join(
-        "| " + " | ".join(row[title].ljust(width) for title, width in widths.items()) + " |"
-        for row in heading + rows
-    )
-
-
-def hardware() -> dict[str, object]:
-    lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
-    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return {
-        "cpu": models[0] if models else platform.machine(),
-        "cores": len(os.sched_getaffinity(0)),
-        "memory_mb": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20,
-        "system": platform.platform(),
-    }
-
-
-def publish(path: Path, rows: list[dict[str, str]], outcomes: list[dict[str, object]]) -> None:
-    print(f"\nMedian stepping time and peak memory on 2 cores of {hardware()['cpu']}:\n")
-    print(markdown_table(rows))
-    record = {
-        "date": datetime.now().astimezone().isoformat(timespec="seconds"),
-        "hardware": hardware(),
-        "outcomes": outcomes,
-    }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    print(f"\nThe raw figures are in {path}")
-
-
-def run_blocks(options: argparse.Namespace) -> None:
-    cases = [case for case in CASES if options.only in (None, case.name)]
-    for case in cases:
-        contestants.install(case.peer, options.environments)
-    outcomes = [compete(case, options) for case in cases]
-    records = [{**asdict(o), "speedup": o.speedup(), "verdict": o.verdict()} for o in outcomes]
-    publish(options.json, [row_of(outcome) for outcome in outcomes], records)
-    if not all(outcome.agrees() for outcome in outcomes):
-        raise BenchmarkError(f"an answer differs from the peer's by more than {AGREEMENT:g}")
-
-
-def run_drape(options: argparse.Namespace) -> None:
-    if not shutil.which("blender"):
-        raise BenchmarkError("cannot find blender")
-    import drape  # here, since the blocks need none of its modules
-
-    job = options.scene, options.cells, options.frames, options.set
-    rounds = [drape.run_both(*job) for _ in range(options.repeats)]
-    ratio = statistics.median(a.measurement.seconds / b.measurement.seconds for a, b in rounds)
-    ours, theirs = ([turn[side].measurement for turn in rounds] for side in (0, 1))
-    crossed = [max(turn[side].crossing_count() for turn in rounds) for side in (0, 1)]
-    fits = max(run.memory_mb for run in ours) <= DRAPE_MOST_MEMORY_MB
-    verdict = "met" if fits and ratio <= DRAPE_MOST_TIME else "MISSED"
-    if (options.cells, options.frames) != (DRAPE_CELLS, DRAPE_FRAMES):
-        verdict = "not full size"
-    row = {
-        "Work": f"drape of {options.cells} x {options.cells} cells, {options.frames} frames",
-        "Pliant": f"{cost(ours)}, {crossed[0]} crossings",
-        "Peer": f"Blender {cost(theirs)}, {crossed[1]} crossings",
-        "Time ratio": f"{ratio:.2f}",
-        "Target": f"at most {DRAPE_MOST_TIME}, {DRAPE_MOST_MEMORY_MB} MB",
-        "Verdict": "CROSSES" if crossed[0] else verdict,
-    }
-    raw = [{"pliant": asdict(a), "peer": asdict(b)} for a, b in rounds]
-    record = {"case": row["Work"], "rounds": raw, "ratio": ratio, "verdict": row["Verdict"]}
-    publish(options.json, [row], [record])
-    if crossed[0]:
-        raise BenchmarkError("Pliant's frames have crossings")
+def full_path(text: str) -> Path:
+    return Path(text).resolve()
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="jobs/benchmark", description=__doc__)
     add = parser.add_argument
-    add("scene", nargs="?", type=Path, help="in place of block.yaml or drape.yaml in jobs/peers")
-    add("--only", choices=[*(case.name for case in CASES), "drape"], help="run one case")
-    add("--repeats", type=int, metavar="N", help="runs of each program (5; 1 for the drape)")
+    add("scene", nargs="?", type=Path, help="in place of the one in jobs/peers, of the chosen rows")
     add(
-        "--cells",
-        type=int,
-        metavar="N",
-        help=f"along the block ({FULL_SIZE}) or the cloth ({DRAPE_CELLS})",
+        "--only",
+        action="extend",
+        type=lambda text: text.split(","),
+        metavar="NAME[,NAME]",
+        help=f"the rows to run, of: {', '.join(row_names())}",
     )
+    add("--mesh", type=full_path, metavar="FILE", help=f"the dinosaur: {DINOSAUR_SOURCE}")
+    baseline = f"for the pile: Pliant as of commit {BASELINE_COMMIT}"
+    add("--baseline", type=full_path, metavar="PROGRAM", help=baseline)
+    add("--repeats", type=int, metavar="N", help="runs of each program (5; pile 3; drape 1)")
+    cells = f"along the block ({FULL_SIZE}), or the cloth if only the drape runs"
+    add("--cells", type=int, metavar="N", help=cells)
+    add("--cloth-cells", type=int, metavar="N", help=f"along the cloth ({DRAPE_CELLS})")
     add("--frames", type=int, metavar="N", help=f"of the drape ({DRAPE_FRAMES})")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="change Pliant's scene")
+    changes = "change Pliant's scenes, and the baseline's"
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help=changes)
+    add(
+        "--working-set",
+        action="append",
+        type=float,
+        metavar="MB",
+        help=f"a size at which to time reading {machine.WORKING_SETS_MB}",
+    )
     add(
         "--environments",
-        type=lambda text: Path(text).resolve(),
+        type=full_path,
         default=contestants.CACHE,
         metavar="DIR",
         help="holds the conda environments fenicsx/ and warp/, or gets them from micromamba "
@@ -217,34 +81,61 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def complaint_about(options: argparse.Namespace) -> str | None:
+    names, chosen = row_names(), set(options.only)
+    if unknown := sorted(chosen - set(names)):
+        return f"there is no row '{unknown[0]}': try {', '.join(names)}"
+    for name in ("repeats", "cells", "cloth_cells", "frames"):
+        if vars(options)[name] is not None and vars(options)[name] < 1:
+            return f"--{name.replace('_', '-')} must be at least 1"
+    if not all(0 < size < math.inf for size in options.working_set or ()):
+        return "--working-set must be a size above 0"
+    if "drape" not in chosen and (options.frames or options.cloth_cells):
+        return "--frames and --cloth-cells need the drape"
+    if chosen != {"drape"} and (options.cells or 0) % 10 != 0:
+        return "--cells must be a multiple of 10, so that the probes are nodes"
+    if options.scene and chosen & OWN_SCENES and len(chosen - {MACHINE}) > 1:
+        return "with a scene, --only must choose the rows that it is for"
+    if options.mesh and not options.mesh.is_file():
+        return f"there is no file {options.mesh}"
+    if options.baseline and not shutil.which(options.baseline):
+        return f"cannot run {options.baseline}"
+    return None
+
+
 def read_options() -> argparse.Namespace:
     parser = make_parser()
-    if parser.parse_args().only == "drape":
-        scene = contestants.HERE / "drape.yaml"
-        parser.set_defaults(scene=scene, repeats=1, cells=DRAPE_CELLS, frames=DRAPE_FRAMES)
-    else:
-        parser.set_defaults(scene=contestants.HERE / "block.yaml", repeats=5, cells=FULL_SIZE)
     options = parser.parse_args()
-    for name in ("repeats", "cells", "frames"):
-        if vars(options)[name] is not None and vars(options)[name] < 1:
-            parser.error(f"--{name} must be at least 1")
-    if options.only != "drape" and options.frames:
-        parser.error("--frames needs --only drape")
-    if options.only != "drape" and options.cells % 10 != 0:
-        parser.error("--cells must be a multiple of 10, so that the probes are nodes")
+    options.only = options.only or row_names()
+    if complaint := complaint_about(options):
+        parser.error(complaint)
+    cloth_cells = options.cells if set(options.only) == {"drape"} else None
+    options.cloth_cells = options.cloth_cells or cloth_cells or DRAPE_CELLS
+    options.cells, options.frames = options.cells or FULL_SIZE, options.frames or DRAPE_FRAMES
     return options
 
 
-def main() -> None:
+def main() -> list[str]:
     options = read_options()
-    if options.only == "drape":
-        run_drape(options)
-    else:
-        run_blocks(options)
+    report = Report(machine.hardware(), sys.argv[1:])
+    contestants.keep_to_cores(contestants.CORES)
+    try:
+        for name, entry in all_entries(options).items():
+            if name in options.only:
+                report.outcomes.append(entry.measure(options.repeats))
+                report.save(options.json)
+        if MACHINE in options.only:
+            report.limits = machine.limits(options.working_set or machine.WORKING_SETS_MB)
+            report.save(options.json)
+    finally:
+        report.show()
+    print(f"\nThe raw figures are in {options.json}")
+    return report.errors()
 
 
 if __name__ == "__main__":
     try:
-        main()
-    except (BenchmarkError, ModuleNotFoundError, OSError) as error:
-        sys.exit(f"error: {error}")
+        errors = main()
+    except (BenchmarkError, OSError) as error:
+        errors = [str(error)]
+    sys.exit("\n".join(f"error: {message}" for message in errors) or None)

@@ -13,7 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
 
-from block import peak_memory_mb, report
+from solids import peak_memory_mb, report
 
 RADIUS, HEIGHT, SPIN, FRICTION, AREAL_DENSITY, FPS = 0.2, 0.42, 2.0, 0.4, 0.15, 24
 # Blender's own settings, tuned for the fewest crossings and the least stretch.

@@ -1,5 +1,5 @@
 # The benchmark's block: soft rubber, clamped at one end and let go. Each cell holds 6 tets.
-# block.py says the same to the peers. Units: m, kg, s.
+# solids.py says the same to the peers. Units: m, kg, s.
 bodies:
   beam:
     type: solid

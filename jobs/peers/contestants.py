@@ -1,22 +1,23 @@
 """Runs Pliant or a peer once, on 2 cores, and reads what it measured."""
 
-import csv
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from block import PROBES, Job
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
 # Not in the project: conda's environments break in a path with spaces, and take long to make.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pliant"
+PROGRAM = Path(os.environ.get("PLIANT") or BUILD / "pliant").resolve()
+CORES = 2
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -26,10 +27,14 @@ class BenchmarkError(Exception):
 
 @dataclass(frozen=True)
 class Measurement:
-    seconds: float  # of stepping alone
-    memory_mb: float  # the peaks of all ranks together
-    probes: dict[str, list[float]]  # displacements at the end
-    details: dict[str, object]
+    seconds: float  # of the work that is compared, such as stepping alone
+    memory_mb: float = 0  # the peaks of all ranks together
+    probes: dict[str, list[float]] = field(default_factory=dict)  # what is compared, at the end
+    details: dict[str, Any] = field(default_factory=dict)
+    crossings: dict[int, dict[str, int]] | None = None  # by frame, if they were counted
+
+    def crossing_count(self) -> int:
+        return sum(sum(faults.values()) for faults in (self.crossings or {}).values())
 
 
 @dataclass(frozen=True)
@@ -68,48 +73,47 @@ def install(peer: Peer, environments: Path) -> None:
             "or give --environments"
         )
     print(f"Installing {peer.name} in {prefix}", flush=True)
-    create = ["micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge"]
-    output_of([*create, "python=3.12", *peer.packages], os.environ)
+    create = ["micromamba", "create", "--yes", "--prefix", prefix, "--override-channels"]
+    output_of([*create, "--channel", "conda-forge", "python=3.12", *peer.packages], os.environ)
 
 
-def run_peer(peer: Peer, script: str, job: Job, environments: Path) -> Measurement:
+def keep_to_cores(count: int) -> None:
+    """Whatever starts from here on inherits them. Two threads of one core count as one."""
+    cores: dict[str, int] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        cores.setdefault(siblings.read_text("utf-8") if siblings.exists() else str(cpu), cpu)
+    os.sched_setaffinity(0, list(cores.values())[:count])
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="pliant-benchmark-") as name:
+        yield Path(name)
+
+
+def run_peer(peer: Peer, script: str, arguments: Sequence[str], environments: Path) -> Measurement:
     path = f"{peer.environment_in(environments) / 'bin'}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, **ONE_THREAD, "PATH": path}
     # These speak of the libraries that Pliant uses; the peer's own are newer.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PETSC_DIR", "PETSC_ARCH"):
         environment.pop(name, None)
-    command = [*peer.launcher, HERE / script, job.cells_along, job.step, job.steps]
+    command = [*peer.launcher, HERE / script, *arguments]
     return Measurement(**json.loads(output_of(command, environment).splitlines()[-1]))
 
 
+def launch(command: Sequence[object], threads: int = 1) -> None:
+    """On 2 ranks, or on 1 with 2 threads, which Open MPI's own binding would give one core."""
+    environment = {**os.environ, **ONE_THREAD, "OMP_NUM_THREADS": str(threads)}
+    output_of(["mpirun", "-n", CORES // threads, "--bind-to", "none", *command], environment)
+
+
 def run_scene(
-    scene: Path, settings: Sequence[str], folder: Path, placement: Sequence[str] = ()
+    scene: Path, settings: Sequence[str], folder: Path, threads: int = 1, program: Path = PROGRAM
 ) -> Measurement:
-    program = Path(os.environ.get("PLIANT") or BUILD / "pliant").resolve()
-    command = ["mpirun", "-n", 2, *placement, program, "run", scene, "--quiet", "-o", folder]
-    for setting in settings:
-        command += ["--set", setting]
-    output_of(command, {**os.environ, **ONE_THREAD})
+    changes = [word for setting in settings for word in ("--set", setting)]
+    if not shutil.which(program):
+        raise BenchmarkError(f"cannot run {program}")
+    launch([program, "run", scene, "--quiet", "-o", folder, *changes], threads)
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     return Measurement(summary["seconds"]["stepping"], sum(summary["peak_memory_mb"]), {}, summary)
-
-
-def run_block(scene: Path, job: Job, beta: float, changes: Sequence[str]) -> Measurement:
-    settings = [
-        f"bodies.beam.mesh.box.cells={job.cells}",
-        f"time.beta={beta}",
-        f"time.step={job.step}",
-        f"time.end={job.step * job.steps}",
-    ]
-    with tempfile.TemporaryDirectory(prefix="pliant-benchmark-") as folder:
-        measurement = run_scene(scene, [*settings, *changes], Path(folder))
-        return replace(measurement, probes=read_probes(Path(folder)))
-
-
-def read_probes(folder: Path) -> dict[str, list[float]]:
-    with (folder / "history.csv").open(encoding="utf-8", newline="") as file:
-        *_, last = csv.DictReader(file)
-    try:
-        return {name: [float(last[f"{name}.u{axis}"]) for axis in "xyz"] for name in PROBES}
-    except KeyError as missing:
-        raise BenchmarkError(f"the scene needs the probes {' and '.join(PROBES)}") from missing

@@ -5,12 +5,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import block
 import numpy as np
+import solids
 import warp as wp
 from numpy.typing import NDArray
+from solids import BLOCK, Array, Job
 
-Array = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 wp.config.log_level = wp.LOG_WARNING
@@ -70,7 +70,7 @@ def edges_of(points: Array, tets: Indices) -> Array:
 def box(cells: list[int]) -> tuple[Array, Indices]:
     """Points and positive tets: six round the diagonal of each cell."""
     shape = [count + 1 for count in cells]
-    points = np.indices(shape).reshape(3, -1).T / cells * block.SIZE
+    points = np.indices(shape).reshape(3, -1).T / cells * solids.BLOCK_SIZE
     corners = np.arange(len(points)).reshape(shape)[:-1, :-1, :-1]
     strides = (shape[1] * shape[2], shape[2], 1)
     paths = np.array([np.cumsum((0, *order)) for order in itertools.permutations(strides)])
@@ -83,7 +83,8 @@ def box(cells: list[int]) -> tuple[Array, Indices]:
 class Body:
     """Recorded launches. One runs on a single thread, so each half of the tets has its own."""
 
-    def __init__(self, points: Array, tets: Indices, dt: float) -> None:
+    def __init__(self, points: Array, tets: Indices, job: Job) -> None:
+        self.lame, dt = job.lame, job.step
         self.arrays: list[Any] = []  # a recorded launch holds only their addresses
         self.u, v, *forces = (self.keep(np.zeros_like(points), wp.vec3d) for _ in range(4))
         edges = edges_of(points, tets)
@@ -92,9 +93,9 @@ class Body:
             self.record_forces(tets[half], edges[half], volume[half], force)
             for half, force in zip(np.array_split(np.arange(len(tets)), 2), forces, strict=True)
         ]
-        mass = np.bincount(tets.ravel(), np.repeat(block.DENSITY * volume / 4, 4))
-        inverse_mass = self.keep((points[:, 0] > block.SAME_PLACE) / mass, wp.float64)
-        nodal = [*forces, inverse_mass, wp.vec3d(*block.GRAVITY)]
+        mass = np.bincount(tets.ravel(), np.repeat(solids.DENSITY * volume / 4, 4))
+        inverse_mass = self.keep(~BLOCK.holds(points) / mass, wp.float64)
+        nodal = [*forces, inverse_mass, wp.vec3d(*BLOCK.gravity)]
         self.first_advance, self.later_advance = (
             wp.launch(advance, len(points), [*nodal, kick, dt, v, self.u], record_cmd=True)
             for kick in (dt / 2, dt)
@@ -110,7 +111,7 @@ class Body:
             self.keep(np.linalg.inv(edges), wp.mat33d),
             self.keep(volume, wp.float64),
         ]
-        inputs = [*rest, self.u, block.MU, block.LAMBDA, force]
+        inputs = [*rest, self.u, *self.lame, force]
         return wp.launch(add_forces, len(tets), inputs, record_cmd=True)
 
 
@@ -124,19 +125,16 @@ def simulate(body: Body, steps: int) -> None:
 
 
 def main() -> None:
-    job = block.read_job(__doc__)
+    job = solids.job_of(solids.job_parser(__doc__).parse_args())
     wp.set_device("cpu")
     points, tets = box(job.cells)
-    body = Body(points, tets, job.step)
+    body = Body(points, tets, job)
     start = time.perf_counter()
     simulate(body, job.steps)
     seconds = time.perf_counter() - start
 
-    probes = {
-        name: body.u.numpy()[np.linalg.norm(points - point, axis=1).argmin()]
-        for name, point in block.PROBES.items()
-    }
-    block.report(seconds, block.peak_memory_mb(), probes, version=wp.__version__)
+    probes = BLOCK.probed(points, body.u.numpy())
+    solids.report(seconds, solids.peak_memory_mb(), probes, version=wp.__version__)
 
 
 if __name__ == "__main__":

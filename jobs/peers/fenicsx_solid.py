@@ -1,74 +1,82 @@
-"""The block in FEniCSx 0.11: lumped mass, and Newmark with β = 1/4 and γ = 1/2. Run by mpiexec."""
+"""A solid in FEniCSx 0.11: lumped mass, and Newmark with β = 1/4 and γ = 1/2. Run by mpiexec."""
 
+import argparse
 import time
 from typing import Any
 
-import block
 import dolfinx
 import numpy as np
+import solids
 import ufl
+from basix.ufl import element  # type: ignore[import]
 from dolfinx import fem, la, mesh
 from dolfinx.fem import petsc as fem_petsc
 from mpi4py import MPI
-from numpy.typing import NDArray
 from petsc4py import PETSc
+from solids import Array, Job
 
-Array = NDArray[np.float64]
 WORLD = MPI.COMM_WORLD
 
 NEWTON_TOLERANCE = 1e-6  # of a step's first residual
 MOST_NEWTON_ITERATIONS = 50
 
-# The fastest settings that were found: together they make the run about three times faster.
-LOOSEST_KRYLOV_TOLERANCE = 1e-2
-KEEP_JACOBIAN_BELOW = 1e-2  # of a step's first residual
-STEPS_PER_PRECONDITIONER = 3
-PETSC_OPTIONS = (
-    "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 5000 -pc_type gamg "
-    "-mg_levels_ksp_max_it 1 -mg_levels_pc_type pbjacobi -pc_use_amat"
-)
+KRYLOV_OPTIONS = "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 5000"
+PRECONDITIONERS = {
+    "gamg": "-pc_type gamg -mg_levels_ksp_max_it 1 -mg_levels_pc_type pbjacobi -pc_use_amat",
+    "cholesky": "-pc_type cholesky -pc_factor_mat_solver_type mumps",
+}
 JIT_OPTIONS = {
     "cffi_extra_compile_args": ["-O3", "-march=native", "-ffast-math"],
     "cffi_libraries": ["m"],
 }
 
 
-def compile_forms(space: Any, displacement: Any) -> list[Any]:
+def compile_forms(space: Any, displacement: Any, mu: float, lam: float) -> list[Any]:
     """Neo-Hookean force and tangent, in closed form, and the lumped mass."""
     test, trial = ufl.TestFunction(space), ufl.TrialFunction(space)
     deformation = ufl.Identity(3) + ufl.grad(displacement)
     inverse = ufl.inv(deformation)
-    pressure = block.LAMBDA * ufl.ln(ufl.det(deformation)) - block.MU
-    force = ufl.inner(block.MU * deformation + pressure * inverse.T, ufl.grad(test))
+    pressure = lam * ufl.ln(ufl.det(deformation)) - mu
+    force = ufl.inner(mu * deformation + pressure * inverse.T, ufl.grad(test))
     spatial_trial, spatial_test = ufl.grad(trial) * inverse, ufl.grad(test) * inverse
     tangent = (
-        block.MU * ufl.inner(ufl.grad(trial), ufl.grad(test))
+        mu * ufl.inner(ufl.grad(trial), ufl.grad(test))
         - pressure * ufl.inner(spatial_trial.T, spatial_test)
-        + block.LAMBDA * ufl.tr(spatial_trial) * ufl.tr(spatial_test)
+        + lam * ufl.tr(spatial_trial) * ufl.tr(spatial_test)
     )
-    mass = block.DENSITY * (test[0] + test[1] + test[2])
+    mass = solids.DENSITY * (test[0] + test[1] + test[2])
     dx = ufl.dx(metadata={"quadrature_degree": 1})
     return [fem.form(form * dx, jit_options=JIT_OPTIONS) for form in (force, tangent, mass)]
+
+
+def make_mesh(job: Job) -> Any:
+    if job.cells_along:
+        corners = [(0, 0, 0), solids.BLOCK_SIZE]
+        return mesh.create_box(WORLD, corners, job.cells, mesh.CellType.tetrahedron)
+    with np.load(job.mesh) as file:
+        share = slice(None if WORLD.rank == 0 else 0)
+        points, tets = file["points"][share], file["tets"][share].astype(np.int64)
+    domain = ufl.Mesh(element("Lagrange", "tetrahedron", 1, shape=(3,)))
+    return mesh.create_mesh(WORLD, cells=tets, x=points, e=domain)
 
 
 class Body:
     """The mesh and its forms. The arrays hold this rank's own nodes."""
 
-    def __init__(self, cells: list[int]) -> None:
-        box = mesh.create_box(WORLD, [(0, 0, 0), block.SIZE], cells, mesh.CellType.tetrahedron)
-        space = fem.functionspace(box, ("Lagrange", 1, (3,)))
+    def __init__(self, job: Job) -> None:
+        space = fem.functionspace(make_mesh(job), ("Lagrange", 1, (3,)))
         points = space.tabulate_dof_coordinates()
-        clamped = points[:, 0] < block.SAME_PLACE
+        clamped = job.solid.holds(points)
         self.clamp = fem.dirichletbc(np.zeros(3), np.flatnonzero(clamped).astype(np.int32), space)
         self.points: Array = points[: space.dofmap.index_map.size_local]
         self.free: Array = np.repeat(~clamped[: len(self.points)], 3).astype(float)
 
         self.displacement = fem.Function(space)
         self.u: Array = self.displacement.x.array[: self.points.size]
-        self.force, self.tangent, mass = compile_forms(space, self.displacement)
+        self.force, self.tangent, mass = compile_forms(space, self.displacement, *job.lame)
         self.buffer = fem.assemble_vector(mass)
         self.mass = self.assemble(mass).copy()
-        self.gravity: Array = np.tile(block.GRAVITY, len(self.points)) * self.free
+        self.gravity: Array = np.tile(job.solid.gravity, len(self.points)) * self.free
         self.weight = self.mass * self.gravity
 
     def assemble(self, form: Any) -> Array:
@@ -81,11 +89,6 @@ class Body:
     def net_force(self) -> Array:
         self.displacement.x.scatter_forward()
         return self.weight - self.assemble(self.force)
-
-    def displacement_at(self, point: tuple[float, float, float]) -> Array:
-        there = np.linalg.norm(self.points - point, axis=1) < block.SAME_PLACE
-        total: Array = WORLD.allreduce(self.u.reshape(-1, 3)[there].sum(axis=0))
-        return total
 
 
 def rigid_modes(points: Array) -> Any:
@@ -100,10 +103,10 @@ def rigid_modes(points: Array) -> Any:
 
 
 class Newton:
-    """Inexact Newton for net force = inertia (u − predicted), by CG with algebraic multigrid."""
+    """Inexact Newton for net force = inertia (u − predicted), by preconditioned CG."""
 
-    def __init__(self, body: Body, inertia: Array) -> None:
-        self.body = body
+    def __init__(self, body: Body, inertia: Array, tuning: argparse.Namespace) -> None:
+        self.body, self.tuning = body, tuning
         self.jacobian = fem_petsc.create_matrix(body.tangent, kind="baij")
         self.jacobian.setOption(PETSc.Mat.Option.SPD, True)
         self.scalar_jacobian = PETSc.Mat()  # GAMG cannot be set up from blocks
@@ -111,7 +114,8 @@ class Newton:
         self.correction, self.residual = self.jacobian.createVecs()
         self.inertia = self.residual.duplicate()
         self.inertia.array[:] = inertia
-        PETSc.Options().insertString(PETSC_OPTIONS)
+        for options in KRYLOV_OPTIONS, PRECONDITIONERS[tuning.preconditioner], tuning.petsc:
+            PETSc.Options().insertString(options)
         self.krylov = PETSc.KSP().create(WORLD)
         self.krylov.setFromOptions()
         self.iterations = self.krylov_iterations = 0
@@ -148,46 +152,62 @@ class Newton:
 
     def solve(self, predicted: Array, renew_preconditioner: bool) -> None:
         first = norm = self.update_residual(predicted)
-        goal, forcing = NEWTON_TOLERANCE * first, LOOSEST_KRYLOV_TOLERANCE
+        goal, forcing = NEWTON_TOLERANCE * first, self.tuning.forcing
         for iteration in range(MOST_NEWTON_ITERATIONS):
             if norm <= goal:
                 return
-            if norm > KEEP_JACOBIAN_BELOW * first:
+            renew = renew_preconditioner and iteration == 0
+            if norm > self.tuning.jacobian_lag * first or renew:
                 self.update_jacobian()
-            if renew_preconditioner and iteration == 0:
+            if renew:
                 self.update_preconditioner()
             self.correct(max(forcing, 0.5 * goal / norm))
             previous, norm = norm, self.update_residual(predicted)
-            forcing = min(LOOSEST_KRYLOV_TOLERANCE, 0.9 * (norm / previous) ** 2)
+            forcing = min(self.tuning.forcing, 0.9 * (norm / previous) ** 2)
         raise SystemExit("Newton did not converge")
 
 
-def simulate(body: Body, newton: Newton, job: block.Job) -> None:
+def simulate(body: Body, newton: Newton, job: Job) -> None:
     dt = job.step
     velocity, acceleration = np.zeros_like(body.u), body.gravity
     for step in range(job.steps):
-        body.u += dt * velocity
-        predicted = body.u + dt**2 / 4 * acceleration
-        newton.solve(predicted, renew_preconditioner=step % STEPS_PER_PRECONDITIONER == 0)
+        predicted = body.u + dt * velocity + dt**2 / 4 * acceleration
+        body.u += newton.tuning.coast * dt * velocity
+        newton.solve(predicted, renew_preconditioner=step % newton.tuning.lag == 0)
         earlier, acceleration = acceleration, 4 / dt**2 * (body.u - predicted)
         velocity += dt / 2 * (earlier + acceleration)
 
 
+def read_options() -> argparse.Namespace:
+    """The defaults are the fastest that were found for the soft block."""
+    parser = solids.job_parser(__doc__)
+    add = parser.add_argument
+    add("--preconditioner", choices=PRECONDITIONERS, default="gamg")
+    add("--lag", type=int, default=3, help="steps for which a preconditioner is kept")
+    add("--jacobian-lag", type=float, default=1e-2, help="kept below this share of the residual")
+    add("--forcing", type=float, default=1e-2, help="the loosest tolerance of CG")
+    add("--coast", type=float, default=1, help="the share of the velocity in a step's first guess")
+    add("--petsc", default="", help="further options")
+    return parser.parse_args()
+
+
 def main() -> None:
-    job = block.read_job(__doc__)
-    body = Body(job.cells)
-    newton = Newton(body, 4 / job.step**2 * body.mass)
+    options = read_options()
+    job = solids.job_of(options)
+    body = Body(job)
+    newton = Newton(body, 4 / job.step**2 * body.mass, options)
     WORLD.Barrier()
     start = time.perf_counter()
     simulate(body, newton, job)
     WORLD.Barrier()
     seconds = time.perf_counter() - start
 
-    probes = {name: body.displacement_at(point) for name, point in block.PROBES.items()}
-    memory_mb = WORLD.allreduce(block.peak_memory_mb())
+    memory_mb = WORLD.allreduce(solids.peak_memory_mb())
+    points, u = (np.vstack(WORLD.allgather(a.reshape(-1, 3))) for a in (body.points, body.u))
     if WORLD.rank == 0:
         counts = {"newton": newton.iterations, "krylov": newton.krylov_iterations}
-        block.report(seconds, memory_mb, probes, version=dolfinx.__version__, **counts)
+        probes = job.solid.probed(points, u)
+        solids.report(seconds, memory_mb, probes, version=dolfinx.__version__, **counts)
 
 
 if __name__ == "__main__":
