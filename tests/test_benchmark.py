@@ -17,16 +17,6 @@ numpy.save(sys.argv[-1], [numpy.c_[x, y, 0 * x - 1]])
 print('{{"seconds": 100, "memory_mb": 7, "probes": {{}}, "details": {{}}}}\\nBlender quit')
 """
 
-FALLING_CUBE = """
-gravity: [0, 0, -10]
-bodies:
-  cube:
-    type: solid
-    mesh: {box: {min: [0, 0, 1], max: [1, 1, 2], cells: [1, 1, 1]}}
-    material: {model: neo-hookean, young: 1e6, poisson: 0.3, density: 1}
-time: {step: 0.1, end: 0.2}
-"""
-
 
 def write_program(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -95,12 +85,10 @@ def test_each_row_has_its_own_verdict_and_the_measured_ones_are_drawn(tmp_path):
 
 
 def test_a_pile_must_end_as_high_as_the_baseline_has_it(tmp_path):
-    (tmp_path / "pile.yaml").write_text(FALLING_CUBE)
-    longer = write_program(tmp_path / "old", f'#!/bin/sh\nexec "{PROGRAM}" "$@" --set time.end=0.3')
-    for baseline, code in (PROGRAM, 0), (longer, 1):
-        process, rows = benchmark(
-            tmp_path, tmp_path / "pile.yaml", "--only", "pile", "--baseline", baseline
-        )
+    scene = ROOT / "input" / "beam.yaml", "--set=time.end=0.02"
+    later = write_program(tmp_path / "old", f'#!/bin/sh\nexec "{PROGRAM}" "$@" --set time.end=0.05')
+    for baseline, code in (PROGRAM, 0), (later, 1):
+        process, rows = benchmark(tmp_path, *scene, "--only", "pile", "--baseline", baseline)
         assert process.returncode == code, process.stderr
         assert (rows["pile"]["verdict"] == "ANSWERS DIFFER") == bool(code)
 

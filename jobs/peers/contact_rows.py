@@ -1,7 +1,6 @@
 """The rows with contact, whose frames are checked for crossings: the drape and the pile."""
 
 import csv
-import json
 import os
 import shutil
 import sys
@@ -47,8 +46,7 @@ def run_blender(folder: Path, cells: int, frames: int) -> Measurement:
     for number, positions in enumerate(np.load(folder / "b.npy"), 1):
         with h5py.File(folder / "frames" / f"{number:06}.h5", "r+") as frame:
             frame["cloth/position"][...] = positions
-    (report,) = (line for line in output.splitlines() if line.startswith("{"))
-    return Measurement(**json.loads(report))
+    return contestants.reported_in(output)
 
 
 def checked(measurement: Measurement, folder: Path) -> Measurement:

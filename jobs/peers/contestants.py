@@ -92,6 +92,14 @@ def scratch() -> Iterator[Path]:
         yield Path(name)
 
 
+def reported_in(output: str) -> Measurement:
+    """Blender and PETSc print lines of their own round a peer's report."""
+    for line in output.splitlines():
+        if line.startswith("{"):
+            return Measurement(**json.loads(line))
+    raise BenchmarkError(f"the peer gave no figures:\n{output}")
+
+
 def run_peer(peer: Peer, script: str, arguments: Sequence[str], environments: Path) -> Measurement:
     path = f"{peer.environment_in(environments) / 'bin'}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, **ONE_THREAD, "PATH": path}
@@ -99,7 +107,7 @@ def run_peer(peer: Peer, script: str, arguments: Sequence[str], environments: Pa
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PETSC_DIR", "PETSC_ARCH"):
         environment.pop(name, None)
     command = [*peer.launcher, HERE / script, *arguments]
-    return Measurement(**json.loads(output_of(command, environment).splitlines()[-1]))
+    return reported_in(output_of(command, environment))
 
 
 def launch(command: Sequence[object], threads: int = 1) -> None:

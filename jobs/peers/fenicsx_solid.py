@@ -22,8 +22,13 @@ MOST_NEWTON_ITERATIONS = 50
 
 KRYLOV_OPTIONS = "-ksp_type cg -ksp_norm_type unpreconditioned -ksp_max_it 5000"
 PRECONDITIONERS = {
-    "gamg": "-pc_type gamg -mg_levels_ksp_max_it 1 -mg_levels_pc_type pbjacobi -pc_use_amat",
-    "cholesky": "-pc_type cholesky -pc_factor_mat_solver_type mumps",
+    "gamg": "-pc_type gamg -pc_gamg_threshold 0.02 -pc_use_amat "
+    "-mg_levels_ksp_max_it 1 -mg_levels_pc_type pbjacobi",
+    "mumps": "-pc_type cholesky -pc_factor_mat_solver_type mumps",
+    "cholmod": "-pc_type redundant -redundant_pc_type cholesky "
+    "-redundant_pc_factor_mat_solver_type cholmod",
+    "schwarz": "-pc_type asm -pc_asm_type basic -pc_asm_overlap 2 -sub_pc_type cholesky "
+    "-sub_pc_factor_mat_solver_type cholmod",
 }
 JIT_OPTIONS = {
     "cffi_extra_compile_args": ["-O3", "-march=native", "-ffast-math"],

@@ -95,10 +95,10 @@ class Race(Outcome):
         return statistics.median(turn.peer.seconds / turn.pliant.seconds for turn in self.rounds)
 
     def grade(self) -> str:
-        if max(turn.pliant.memory_mb for turn in self.rounds) > (self.most_memory_mb or math.inf):
-            return "MISSED in memory"
         if self.figure() < self.must:
             return "MISSED"
+        if max(turn.pliant.memory_mb for turn in self.rounds) > (self.most_memory_mb or math.inf):
+            return "MISSED in memory"
         return "aim met" if self.figure() >= self.aim else "must met"
 
     def cells(self) -> dict[str, str]:

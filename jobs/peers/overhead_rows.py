@@ -16,7 +16,7 @@ from outcomes import Overhead, Round
 from solid_rows import EXPLICIT, FULL_SIZE, IMPLICIT, Case, probe_block, run_block
 
 SMALL = replace(IMPLICIT, job=replace(IMPLICIT.job, cells_along=10, steps=1))
-WRITING = replace(EXPLICIT, job=replace(EXPLICIT.job, steps=20))  # with a file for each step
+WRITING = replace(EXPLICIT, job=replace(EXPLICIT.job, steps=10))  # with a file for each step
 
 
 def timed(work: Callable[[], object]) -> Measurement:

@@ -35,8 +35,8 @@ class Case:
 
 
 IMPLICIT = Case(Job(1e6, 0.02, 10))
-STIFF = Case(Job(1e8, 0.02, 10), tuning=())
-DINOSAUR = Case(Job(1e7, 0.02, 10), tuning=())
+STIFF = Case(Job(1e8, 0.02, 10), tuning=("--lag=10",))
+DINOSAUR = Case(Job(1e7, 0.02, 10), tuning=("--coast=0", "--forcing=0.02"))
 EXPLICIT = Case(Job(1e6, 5e-5, 400), 0, WARP, "warp_block.py")
 
 
