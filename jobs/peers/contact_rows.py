@@ -23,7 +23,7 @@ import crossings
 
 DRAPE_CELLS, DRAPE_FRAMES = 149, 48  # for which the targets hold
 BASELINE_COMMIT = "dbb2b1a"
-PILE_AGREEMENT = 0.03  # of the last height of its centre of mass, since the motion is chaotic
+PILE_AGREEMENT = 0.01  # of the last height of its centre of mass; 1 and 2 ranks differ by 0.001
 
 
 def drape_settings(scene: Path, cells: int, frames: int) -> list[str]:
