@@ -75,7 +75,7 @@ Harvest parallel_harvest(Scope *scope, int threads, Index count, size_t size, In
                          void (*gather)(const void *context, Index i, Basket *basket),
                          const void *context) {
     Scope *scratch = scope_open(scope);
-    const Index baskets = threads == 1 || count < 256 ? 1 : MOST_BASKETS;
+    const Index baskets = threads == 1 || count < MOST_BASKETS ? 1 : MOST_BASKETS;
     atomic_llong total = 0;
     const Field field = {count, baskets, limit, gather, context, NEW(scratch, Basket, baskets),
                          &total};
@@ -97,7 +97,7 @@ Harvest parallel_harvest(Scope *scope, int threads, Index count, size_t size, In
         return harvest;
     }
     harvest.items =
-        scope_allocate(scope, harvest.overflowed ? 0 : (size_t)atomic_load(&total), size);
+        scope_allocate_raw(scope, harvest.overflowed ? 0 : (size_t)atomic_load(&total), size);
     for (const Basket *basket = field.baskets; basket < field.baskets + baskets; basket++) {
         if (lacks_memory || basket->lacks_memory)
             fail_system(scope, "out of memory for the pairs in contact; use more nodes");

@@ -83,11 +83,11 @@ void scope_defer(Scope *scope, void (*release)(void *), void *resource) {
     block->resource = resource;
 }
 
-void *scope_allocate(Scope *scope, size_t count, size_t size) {
+static void *allocate(Scope *scope, size_t count, size_t size, bool is_zeroed) {
     const size_t overhead = sizeof(Block) + CACHE_LINE;
     char *allocation = NULL;
     if (count <= (PTRDIFF_MAX - overhead) / size)
-        allocation = calloc(1, overhead + count * size);
+        allocation = is_zeroed ? calloc(1, overhead + count * size) : malloc(overhead + count * size);
     if (!allocation)
         fail_system(scope, "out of memory: %.0f MB more were needed; use more nodes",
                     (double)count * (double)size / 1e6);
@@ -99,8 +99,16 @@ void *scope_allocate(Scope *scope, size_t count, size_t size) {
     return memory;
 }
 
+void *scope_allocate(Scope *scope, size_t count, size_t size) {
+    return allocate(scope, count, size, true);
+}
+
+void *scope_allocate_raw(Scope *scope, size_t count, size_t size) {
+    return allocate(scope, count, size, false);
+}
+
 void *scope_copy(Scope *scope, const void *items, size_t count, size_t size) {
-    void *copy = scope_allocate(scope, count, size);
+    void *copy = scope_allocate_raw(scope, count, size);
     return count ? memcpy(copy, items, count * size) : copy;
 }
 

@@ -24,6 +24,11 @@ void scope_defer(Scope *scope, void (*release)(void *), void *resource);
 void *scope_allocate(Scope *scope, size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(scope, Type, count) ((Type *)scope_allocate(scope, (size_t)(count), sizeof(Type)))
 
+// The same without zeroing, for a large array that is filled at once.
+void *scope_allocate_raw(Scope *scope, size_t count, size_t size) __attribute__((returns_nonnull));
+#define NEW_RAW(scope, Type, count)  \
+    ((Type *)scope_allocate_raw(scope, (size_t)(count), sizeof(Type)))
+
 void *scope_copy(Scope *scope, const void *items, size_t count, size_t size);
 #define COPY(scope, items, count) scope_copy(scope, items, (size_t)(count), sizeof *(items))
 

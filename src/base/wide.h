@@ -61,8 +61,21 @@ ALWAYS_INLINE bool wide_all(WideMask condition) {
     return wide_bits(condition) == 0xf;
 }
 
+// Both give a if either is NaN.
 ALWAYS_INLINE Wide wide_max(Wide a, Wide b) {
+#ifdef __AVX__
+    return __builtin_ia32_maxpd256(b, a);
+#else
     return wide_select(a < b, b, a);
+#endif
+}
+
+ALWAYS_INLINE Wide wide_min(Wide a, Wide b) {
+#ifdef __AVX__
+    return __builtin_ia32_minpd256(b, a);
+#else
+    return wide_select(b < a, b, a);
+#endif
 }
 
 ALWAYS_INLINE Wide wide_abs(Wide a) {

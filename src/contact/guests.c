@@ -1,27 +1,7 @@
 #include "contact/guests.h"
 
 #include "base/noise.h"
-#include "contact/pair.h"
 #include "parallel/delivery.h"
-
-MovingBox element_box(const Points *points, const Index *corners, int count, bool whole) {
-    MovingBox box = {{empty_bounds(), empty_bounds()}};
-    double margin = 0;
-    for (int k = 0; k < count; k++) {
-        const Trait *trait = &points->traits[corners[k]];
-        const double width = corners[k] < 0 ? 0 : trait->distance / (whole ? 1 : 2);
-        const double own = trait->radius + trait->reach + FOLLOWED_WIDTHS * width + trait->pad;
-        margin = own > margin ? own : margin;
-        bounds_include(&box.at[0], add(trait->rest, points->safe[corners[k]]));
-        bounds_include(&box.at[1], add(trait->rest, points->end[corners[k]]));
-    }
-    margin += count == 1 ? depth_to_list(points, corners[0]) : 0;
-    for (int t = 0; t < 2; t++) {
-        box.at[t].min = sub(box.at[t].min, vec3(margin, margin, margin));
-        box.at[t].max = add(box.at[t].max, vec3(margin, margin, margin));
-    }
-    return box;
-}
 
 // The other ranks' surfaces, each as a few boxes.
 typedef struct {
@@ -67,35 +47,46 @@ typedef struct {
 typedef struct {
     Scope *scope;
     Outlines outlines;
-    Letter letter;
-    int64_t number, *last_sent; // of the element at hand, and of the last that went to each rank
+    const Points *points;
+    const Index *corners; // of the group of elements at hand
+    int size;
+    // Of that group, times 2 to the LANES; of the last that went to each rank, with its lanes' bits.
+    int64_t number, *last_sent;
     LIST(Letter) letters;
     LIST(int) ranks;
 } Post;
 
-static void address_letter(void *context, Index outline) {
+static void address_letters(void *context, unsigned lanes, Index outline) {
     Post *post = context;
     const int rank = post->outlines.ranks[outline];
-    if (post->last_sent[rank] == post->number)
-        return;
-    post->last_sent[rank] = post->number;
-    *APPEND(post->scope, post->letters) = post->letter;
-    *APPEND(post->scope, post->ranks) = rank;
+    int64_t *sent = &post->last_sent[rank];
+    *sent = *sent < post->number ? post->number : *sent;
+    for (unsigned unsent = lanes & ~(unsigned)*sent; unsent; unsent &= unsent - 1) {
+        Letter *letter = APPEND(post->scope, post->letters);
+        letter->count = post->size;
+        for (int k = 0; k < post->size; k++)
+            letter->corners[k] =
+                post->points->traits[post->corners[post->size * __builtin_ctz(unsent) + k]].home;
+        *APPEND(post->scope, post->ranks) = rank;
+    }
+    *sent |= lanes;
 }
 
 static Delivery send_elements(Scope *scratch, const Points *points, const Elements *elements,
                               MovingBox *const *boxes, BoxTree *const *trees, int lowest) {
     const Team *team = points->surface->model->team;
-    Post post = {scratch, exchange_outlines(scratch, team, trees, lowest),
+    Post post = {scratch, exchange_outlines(scratch, team, trees, lowest), points,
                  .last_sent = NEW(scratch, int64_t, team->size)};
     for (int dimension = lowest; dimension < TETS; dimension++) {
         const Elements *own = &elements[dimension];
-        for (Index e = 0; e < own->count; e++) {
-            post.number++;
-            post.letter.count = dimension + 1;
-            for (int k = 0; k <= dimension; k++)
-                post.letter.corners[k] = points->traits[own->corners[(dimension + 1) * e + k]].home;
-            tree_visit(post.outlines.tree, &boxes[dimension][e], 0, address_letter, &post);
+        post.size = dimension + 1;
+        for (Index e = 0; e < own->count; e += LANES) {
+            BoxGroup group = {.from = -LANES};
+            for (; group.count < LANES && e + group.count < own->count; group.count++)
+                group.boxes[group.count] = &boxes[dimension][e + group.count];
+            post.number += 1 << LANES;
+            post.corners = own->corners + post.size * e;
+            tree_visit_group(post.outlines.tree, &group, address_letters, &post);
         }
     }
     return team_deliver(scratch, team, post.letters.items, sizeof(Letter), post.ranks.items,

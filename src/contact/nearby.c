@@ -1,9 +1,7 @@
 #include "contact/nearby.h"
 
-#include "base/harvest.h"
-#include "base/loop.h"
-#include "base/noise.h"
 #include "contact/guests.h"
+#include "contact/meetings.h"
 
 #include <string.h>
 
@@ -11,26 +9,8 @@
 enum { PAIRS_PER_ELEMENT = 50, SPARE_PAIRS = 2000000 };
 enum { REFITS_PER_TREE = 20 };
 
-typedef struct {
-    const Points *points;
-    Elements elements;
-    int dimension;
-    MovingBox *boxes;
-} Boxing;
-
-static void fill_boxes(const void *context, Index begin, Index end) {
-    const Boxing *boxing = context;
-    const int size = boxing->dimension + 1;
-    for (Index e = begin; e < end; e++)
-        boxing->boxes[e] =
-            element_box(boxing->points, boxing->elements.corners + size * e, size, false);
-}
-
-static MovingBox *boxes_of(Scope *scope, const Points *points, Elements elements, int dimension) {
-    const Boxing boxing = {points, elements, dimension, NEW(scope, MovingBox, elements.count)};
-    parallel_for(points->surface->model->team->threads, elements.count, fill_boxes, &boxing);
-    return boxing.boxes;
-}
+// The share of its pad beyond which a point is searched for again, along with those that must be.
+static const double SOON_ASTRAY = 0.5;
 
 static void update_tree(Scope *scope, BoxTree **tree, const MovingBox *boxes, Index count) {
     if (*tree)
@@ -39,18 +19,19 @@ static void update_tree(Scope *scope, BoxTree **tree, const MovingBox *boxes, In
         *tree = tree_create(scope, boxes, count);
 }
 
-static void update_obstacle_trees(const Nearby *nearby) {
+// An obstacle's points are never fresh: it moves only between steps, when all the bodies' are.
+static void update_obstacle_trees(const Nearby *nearby, const Tracks *tracks, bool has_moved) {
     const Surface *surface = nearby->points->surface;
     for (int o = 0; o < surface->model->scene->obstacle_count; o++)
         for (int dimension = nearby->with_edges ? POINTS : TRIANGLES; dimension < TETS;
              dimension++) {
             BoxTree **tree = &nearby->obstacle_trees[o][dimension];
-            if (*tree && !surface->obstacles[o].moves)
+            if (*tree && !(has_moved && surface->obstacles[o].moves))
                 continue;
             Scope *scratch = scope_open(surface->model->scope);
             const Elements elements = surface->of_obstacle[o][dimension];
             update_tree(surface->model->scope, tree,
-                        boxes_of(scratch, nearby->points, elements, dimension), elements.count);
+                        tracks_boxes(scratch, tracks, elements, dimension), elements.count);
             scope_close(scratch);
         }
 }
@@ -60,157 +41,133 @@ Nearby *nearby_create(const Surface *surface, bool with_edges) {
     Nearby *nearby = NEW(scope, Nearby, 1);
     *nearby = (Nearby){
         points_create(surface), with_edges,
-        .listed_end = surface_array(scope, surface, surface->model->layout->owned, sizeof(Vec3)),
         .listed_depths = NEW(scope, double, surface->model->layout->owned),
         .obstacle_trees = scope_allocate(scope, (size_t)surface->model->scene->obstacle_count,
                                          sizeof(BoxTree *[TETS]))};
     return nearby;
 }
 
-// Each of some elements, the askers, against a tree of others.
-typedef struct {
-    const Points *points;
-    Elements askers, others;
-    int asker_size, other_size;
-    const BoxTree *tree;
-    enum { OWN_ASKERS, SAME_ELEMENTS, GUEST_ASKERS, OBSTACLE_OTHERS } kind;
-    enum { ANY_PAIR, ROD_ASKERS, EITHER_A_ROD } choice;
-} Meeting;
-
-typedef struct {
-    const Meeting *meeting;
-    const Index *asker;
-    Basket *basket;
-} Question;
-
-// Of two edges, either may be the first as far as the ranks' shares of the work go.
-static bool leads(const Trait *traits, const Index *edge, const Index *other) {
-    return scramble((uint64_t)traits[edge[0]].id) < scramble((uint64_t)traits[other[0]].id);
-}
-
-static void consider(void *context, Index element) {
-    const Question *question = context;
-    const Meeting *meeting = question->meeting;
-    const Index *asker = question->asker;
-    const Index *other = meeting->others.corners + meeting->other_size * element;
-    const Trait *traits = meeting->points->traits;
-    const bool asker_leads = meeting->kind == OBSTACLE_OTHERS ||
-                             (meeting->other_size == 2 && leads(traits, asker, other));
-    if ((asker_leads && meeting->kind == GUEST_ASKERS) ||
-        (meeting->choice == EITHER_A_ROD && !traits[*asker].is_of_rod && !traits[*other].is_of_rod))
-        return;
-    Candidate candidate = {.pairing = {asker_leads ? meeting->asker_size : meeting->other_size,
-                                       meeting->asker_size + meeting->other_size}};
-    const int split = candidate.pairing.split;
-    for (int k = 0; k < candidate.pairing.count; k++)
-        candidate.corners[k] =
-            (asker_leads == (k < split) ? asker : other)[k < split ? k : k - split];
-    if (pair_may_touch(meeting->points, candidate.corners, candidate.pairing) &&
-        candidate_comes_near(meeting->points, &candidate))
-        *(Candidate *)basket_add(question->basket) = candidate;
-}
-
-static void ask(const void *context, Index place, Basket *basket) {
-    const Meeting *meeting = context;
-    const bool same = meeting->kind == SAME_ELEMENTS;
-    const Index *asker = meeting->askers.corners +
-                         meeting->asker_size * (same ? tree_order(meeting->tree)[place] : place);
-    if (meeting->choice == ROD_ASKERS && !meeting->points->traits[*asker].is_of_rod)
-        return;
-    const MovingBox box =
-        element_box(meeting->points, asker, meeting->asker_size, meeting->kind == OBSTACLE_OTHERS);
-    tree_visit(meeting->tree, &box, same ? place + 1 : 0, consider,
-               &(Question){meeting, asker, basket});
-}
-
 typedef struct {
     Scope *scope;
+    Tracks tracks;
+    Party own[TETS];
     LIST(Harvest) harvests;
     Index count, limit;
     bool overflowed;
 } Findings;
 
-static void hold_meeting(Findings *findings, Meeting meeting) {
-    if (findings->overflowed || meeting.others.count == 0)
-        return;
-    const Harvest harvest = parallel_harvest(
-        findings->scope, meeting.points->surface->model->team->threads, meeting.askers.count,
-        sizeof(Candidate), findings->limit - findings->count, ask, &meeting);
+static void keep_harvest(Findings *findings, Harvest harvest) {
     *APPEND(findings->scope, findings->harvests) = harvest;
     findings->count += harvest.count;
     findings->overflowed = harvest.overflowed;
 }
 
-static void meet_bodies(Nearby *nearby, Findings *findings) {
+static void meet(Findings *findings, Party askers, Party others, int kind, int choice) {
+    if (!findings->overflowed)
+        keep_harvest(findings,
+                     hold_meeting(findings->scope,
+                                  &(Meeting){&findings->tracks, askers, others, kind, choice},
+                                  findings->limit - findings->count));
+}
+
+// Edges and triangles are left out where only vertices ask. The triangles' tree is just for its
+// order.
+static void form_parties(Nearby *nearby, Findings *findings) {
     const Surface *surface = nearby->points->surface;
-    const Elements *own = surface->own;
     if (nearby->refits_left-- == 0) {
         if (nearby->tree_scope)
             scope_close(nearby->tree_scope);
         nearby->tree_scope = scope_open(surface->model->scope);
-        nearby->trees[POINTS] = nearby->trees[SEGMENTS] = NULL;
+        memset(nearby->trees, 0, sizeof nearby->trees);
         nearby->refits_left = REFITS_PER_TREE;
     }
-    const bool has_guests = surface->model->team->size > 1;
-    const bool with_edges = nearby->with_edges || surface->has_rods;
-    MovingBox *boxes[TETS] = {0};
-    for (int dimension = POINTS; dimension < TRIANGLES + has_guests; dimension++) {
-        if (dimension == SEGMENTS && !with_edges)
+    const bool needs[TETS] = {true,
+                              nearby->with_edges || (surface->bodies_meet && surface->has_rods),
+                              nearby->with_edges || surface->bodies_meet};
+    for (int dimension = POINTS; dimension < TETS; dimension++) {
+        if (!needs[dimension])
             continue;
-        boxes[dimension] = boxes_of(findings->scope, nearby->points, own[dimension], dimension);
-        if (dimension < TRIANGLES)
-            update_tree(nearby->tree_scope, &nearby->trees[dimension], boxes[dimension],
-                        own[dimension].count);
+        const Elements elements = surface->own[dimension];
+        MovingBox *boxes = tracks_boxes(findings->scope, &findings->tracks, elements, dimension);
+        BoxTree **tree = &nearby->trees[dimension];
+        if (!*tree || (surface->bodies_meet && dimension < TRIANGLES))
+            update_tree(nearby->tree_scope, tree, boxes, elements.count);
+        findings->own[dimension] = (Party){elements, dimension + 1, boxes, tree_order(*tree), *tree};
     }
-    Elements guests[TETS] = {0};
-    if (has_guests)
-        nearby->points =
-            invite_guests(findings->scope, nearby->points, own, boxes, nearby->trees,
-                          with_edges ? SEGMENTS : TRIANGLES, nearby->keeps_guests, guests);
-    const Points *points = nearby->points;
-    const BoxTree *vertices = nearby->trees[POINTS], *edges = nearby->trees[SEGMENTS];
-    hold_meeting(findings, (Meeting){points, own[TRIANGLES], own[POINTS], 3, 1, vertices});
-    hold_meeting(findings,
-                 (Meeting){points, guests[TRIANGLES], own[POINTS], 3, 1, vertices, GUEST_ASKERS});
+}
+
+static void welcome_guests(Nearby *nearby, Findings *findings, int lowest, Party *guests) {
+    const Surface *surface = nearby->points->surface;
+    if (surface->model->team->size == 1)
+        return;
+    const Party *own = findings->own;
+    Elements elements[TETS] = {0};
+    nearby->points = invite_guests(findings->scope, nearby->points, surface->own,
+                                   (MovingBox *[]){own[0].boxes, own[1].boxes, own[2].boxes},
+                                   nearby->trees, lowest, nearby->keeps_guests, elements);
+    findings->tracks = tracks_create(findings->scope, nearby->points, nearby->points->aim);
+    for (int dimension = lowest; dimension < TETS; dimension++)
+        guests[dimension] = (Party){
+            elements[dimension], dimension + 1,
+            tracks_boxes(findings->scope, &findings->tracks, elements[dimension], dimension)};
+}
+
+static void meet_bodies(Nearby *nearby, Findings *findings) {
+    const bool has_rods = nearby->points->surface->has_rods;
+    const bool with_edges = nearby->with_edges || has_rods;
+    const Party *own = findings->own;
+    Party guests[TETS] = {0};
+    welcome_guests(nearby, findings, with_edges ? SEGMENTS : TRIANGLES, guests);
+    meet(findings, own[TRIANGLES], own[POINTS], OWN_ASKERS, ANY_PAIR);
+    meet(findings, guests[TRIANGLES], own[POINTS], GUEST_ASKERS, ANY_PAIR);
     if (!with_edges)
         return;
     const int choice = nearby->with_edges ? ANY_PAIR : EITHER_A_ROD;
-    hold_meeting(findings, (Meeting){points, own[SEGMENTS], own[SEGMENTS], 2, 2, edges,
-                                     SAME_ELEMENTS, choice});
-    hold_meeting(findings, (Meeting){points, guests[SEGMENTS], own[SEGMENTS], 2, 2, edges,
-                                     GUEST_ASKERS, choice});
-    if (!nearby->with_edges || !surface->has_rods)
+    meet(findings, own[SEGMENTS], own[SEGMENTS], SAME_ELEMENTS, choice);
+    meet(findings, guests[SEGMENTS], own[SEGMENTS], GUEST_ASKERS, choice);
+    if (!nearby->with_edges || !has_rods)
         return;
-    hold_meeting(findings, (Meeting){points, own[SEGMENTS], own[POINTS], 2, 1, vertices, OWN_ASKERS,
-                                     ROD_ASKERS});
-    hold_meeting(findings, (Meeting){points, guests[SEGMENTS], own[POINTS], 2, 1, vertices,
-                                     GUEST_ASKERS, ROD_ASKERS});
+    meet(findings, own[SEGMENTS], own[POINTS], OWN_ASKERS, ROD_ASKERS);
+    meet(findings, guests[SEGMENTS], own[POINTS], GUEST_ASKERS, ROD_ASKERS);
 }
 
 // A vertex meets the obstacle's highest elements, an edge its edges, and a triangle or a rod's
 // segment its points.
 static void meet_obstacle(const Nearby *nearby, int o, Findings *findings) {
     const Surface *surface = nearby->points->surface;
-    const Elements *theirs = surface->of_obstacle[o];
+    Party theirs[TETS];
+    for (int dimension = POINTS; dimension < TETS; dimension++)
+        theirs[dimension] = (Party){surface->of_obstacle[o][dimension], dimension + 1,
+                                    .tree = nearby->obstacle_trees[o][dimension]};
     int highest = TRIANGLES;
-    while (nearby->with_edges && highest > POINTS && theirs[highest].count == 0)
+    while (nearby->with_edges && highest > POINTS && theirs[highest].elements.count == 0)
         highest--;
-    for (int own = POINTS; own <= (nearby->with_edges ? TRIANGLES : POINTS); own++) {
-        const int other = own == POINTS ? highest : TRIANGLES - own;
-        hold_meeting(findings,
-                     (Meeting){nearby->points, surface->own[own], theirs[other], own + 1, other + 1,
-                               nearby->obstacle_trees[o][other], OBSTACLE_OTHERS});
-    }
+    for (int own = POINTS; own <= (nearby->with_edges ? TRIANGLES : POINTS); own++)
+        meet(findings, findings->own[own], theirs[own == POINTS ? highest : TRIANGLES - own],
+             OBSTACLE_OTHERS, ANY_PAIR);
     if (nearby->with_edges && surface->has_rods)
-        hold_meeting(findings,
-                     (Meeting){nearby->points, surface->own[SEGMENTS], theirs[POINTS], 2, 1,
-                               nearby->obstacle_trees[o][POINTS], OBSTACLE_OTHERS, ROD_ASKERS});
+        meet(findings, findings->own[SEGMENTS], theirs[POINTS], OBSTACLE_OTHERS, ROD_ASKERS);
+}
+
+// Moves the candidates without a fresh corner to the front of the list.
+static Harvest known_candidates(const Nearby *nearby) {
+    const int *is_fresh = nearby->points->is_fresh;
+    Index kept = 0;
+    for (Index c = 0; c < nearby->count; c++) {
+        const Candidate candidate = nearby->candidates[c];
+        int has_fresh = 0;
+        for (int k = 0; k < candidate.pairing.count; k++)
+            has_fresh |= is_fresh[candidate.corners[k]];
+        nearby->candidates[kept] = candidate;
+        kept += !has_fresh;
+    }
+    return (Harvest){nearby->candidates, kept};
 }
 
 static void sort_by_first_corner(Nearby *nearby, const Findings *findings) {
     const Index owned = nearby->points->halo.owned;
     Index *first = NEW(nearby->list_scope, Index, owned + 2);
-    nearby->candidates = NEW(nearby->list_scope, Candidate, findings->count);
+    nearby->candidates = NEW_RAW(nearby->list_scope, Candidate, findings->count);
     for (int placing = 0; placing < 2; placing++) {
         for (Index h = 0; h < findings->harvests.count; h++) {
             const Harvest harvest = findings->harvests.items[h];
@@ -228,36 +185,60 @@ static void sort_by_first_corner(Nearby *nearby, const Findings *findings) {
     nearby->count = findings->count;
 }
 
+static bool has_strayed(const Nearby *nearby, const Vec3 *u, Index point, double pads) {
+    const Vec3 way = sub(u[point], nearby->points->aim[point]);
+    const double pad = pads * nearby->points->traits[point].pad;
+    return dot(way, way) > pad * pad;
+}
+
+// Without a list, all the bodies' points are fresh.
+static void take_aim(const Nearby *nearby) {
+    const Points *points = nearby->points;
+    const Surface *surface = points->surface;
+    for (Index point = -surface->obstacle_points; point < 0 && !nearby->list_scope; point++)
+        points->aim[point] = points->end[point];
+    for (Index node = 0; node < points->halo.owned; node++) {
+        points->is_fresh[node] =
+            !nearby->list_scope || has_strayed(nearby, points->end, node, SOON_ASTRAY);
+        if (!points->is_fresh[node])
+            continue;
+        points->aim[node] = points->end[node];
+        nearby->listed_depths[node] = depth_to_list(points, node);
+    }
+    halo_share(&points->halo, sizeof(Vec3), points->aim);
+    halo_share(&points->halo, sizeof(int), points->is_fresh);
+}
+
 static bool search(Nearby *nearby) {
     const Surface *surface = nearby->points->surface;
     const Model *model = surface->model;
     const double elements = (double)surface->own[POINTS].count + surface->own[SEGMENTS].count;
     Findings findings = {scope_open(model->scope),
                          .limit = (Index)fmin(PAIRS_PER_ELEMENT * elements + SPARE_PAIRS, 1e9)};
-    if (surface->bodies_meet)
-        meet_bodies(nearby, &findings);
-    update_obstacle_trees(nearby);
-    for (int o = 0; o < model->scene->obstacle_count; o++)
-        meet_obstacle(nearby, o, &findings);
+    take_aim(nearby);
+    keep_harvest(&findings, known_candidates(nearby));
+    if (surface_has_pairs(surface)) {
+        findings.tracks = tracks_create(findings.scope, nearby->points, nearby->points->aim);
+        form_parties(nearby, &findings);
+        if (surface->bodies_meet)
+            meet_bodies(nearby, &findings);
+        update_obstacle_trees(nearby, &findings.tracks, !nearby->list_scope);
+        for (int o = 0; o < model->scene->obstacle_count; o++)
+            meet_obstacle(nearby, o, &findings);
+    }
     const bool fits = !team_any(model->team, findings.overflowed);
     if (fits) {
+        Scope *old = nearby->list_scope;
         nearby->searches++;
         nearby->list_scope = scope_open(model->scope);
         sort_by_first_corner(nearby, &findings);
-        const Index before = surface->obstacle_points;
-        memcpy(nearby->listed_end - before, nearby->points->end - before,
-               (size_t)(before + model->layout->owned) * sizeof(Vec3));
-        for (Index node = 0; node < model->layout->owned; node++)
-            nearby->listed_depths[node] = depth_to_list(nearby->points, node);
+        if (old)
+            scope_close(old);
+    } else {
+        nearby_forget(nearby);
     }
     scope_close(findings.scope);
     return fits;
-}
-
-static bool has_strayed(const Nearby *nearby, const Vec3 *u, Index point) {
-    const Vec3 way = sub(u[point], nearby->listed_end[point]);
-    const double pad = nearby->points->traits[point].pad;
-    return dot(way, way) > pad * pad;
 }
 
 // A list that goes far deeper than needed is slow to work through.
@@ -273,21 +254,35 @@ void nearby_forget(Nearby *nearby) {
     nearby->count = 0;
 }
 
-void nearby_expect(Nearby *nearby, const Vec3 *u) {
+typedef enum { LIST_HOLDS, SOME_STRAYED, LIST_IS_VOID } Staleness;
+
+// The same on all ranks.
+static Staleness staleness_at(const Nearby *nearby, const Vec3 *u) {
     const Surface *surface = nearby->points->surface;
     if (!nearby->list_scope || !surface_has_pairs(surface))
-        return;
-    bool strayed = false;
-    for (Index point = -surface->obstacle_points; point < 0 && !strayed; point++)
-        strayed = has_strayed(nearby, u, point);
-    for (Index v = 0; v < surface->own[POINTS].count && !strayed; v++)
-        strayed = has_strayed(nearby, u, surface->own[POINTS].corners[v]) ||
-                  has_left_depth(nearby, surface->own[POINTS].corners[v]);
-    if (team_any(surface->model->team, strayed))
+        return nearby->list_scope ? LIST_HOLDS : LIST_IS_VOID;
+    bool strayed = false, is_void = false;
+    for (Index point = -surface->obstacle_points; point < 0 && !is_void; point++)
+        is_void = has_strayed(nearby, u, point, 1);
+    for (Index v = 0; v < surface->own[POINTS].count && !is_void; v++) {
+        strayed |= has_strayed(nearby, u, surface->own[POINTS].corners[v], 1);
+        is_void = has_left_depth(nearby, surface->own[POINTS].corners[v]);
+    }
+    double staleness = is_void ? LIST_IS_VOID : strayed ? SOME_STRAYED : LIST_HOLDS;
+    team_max(surface->model->team, &staleness, 1);
+    return (Staleness)staleness;
+}
+
+void nearby_expect(Nearby *nearby, const Vec3 *u) {
+    if (staleness_at(nearby, u) != LIST_HOLDS)
         nearby_forget(nearby);
 }
 
 bool nearby_update(Nearby *nearby) {
-    nearby_expect(nearby, nearby->points->end);
-    return nearby->list_scope || search(nearby);
+    const Staleness staleness = staleness_at(nearby, nearby->points->end);
+    if (staleness == LIST_HOLDS)
+        return true;
+    if (staleness == LIST_IS_VOID || !nearby->keeps_guests)
+        nearby_forget(nearby);
+    return search(nearby);
 }

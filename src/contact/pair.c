@@ -94,6 +94,17 @@ static double first_distance(const Points *points, const Candidate *candidate, b
     return closest_points(candidate->pairing, corners).distance - candidate->range.radius;
 }
 
+// Two folds of a cloth mostly lie so far apart in the mesh that one look shows it.
+static bool rest_far_apart(const Trait *traits, const Candidate *candidate) {
+    const Pairing pairing = candidate->pairing;
+    Vec3 corners[4];
+    for (int k = 0; k < pairing.count; k++)
+        corners[k] = sub(traits[candidate->corners[k]].rest, traits[candidate->corners[0]].rest);
+    const Vec3 way = scale(-1, corners[pairing.split]);
+    return are_apart_along(pairing, corners, way,
+                           2.001 * range_extent(candidate->range, 1) * norm(way));
+}
+
 // Neighbours in a mesh may be nearer at rest than it is thick. They get half their rest distance,
 // but never nothing, as the sides of a slit that `initial` has opened would. So do neighbours by an
 // attachment, by their distance at the start, but those that touch then do not meet at all.
@@ -110,6 +121,8 @@ static bool meet_with_room(const Points *points, Candidate *candidate) {
         is_leaving(traits, corners + pairing.split, pairing.count - pairing.split,
                    traits[*corners].collider))
         return false;
+    if (are_near && rest_far_apart(traits, candidate))
+        return true;
     const double distance = first_distance(points, candidate, are_near),
                  full = range.thickness + range.width;
     if (full > 0)
@@ -117,20 +130,22 @@ static bool meet_with_room(const Points *points, Candidate *candidate) {
     return are_near || distance > full + 1e-3 * traits[*corners].pad;
 }
 
-bool candidate_comes_near(const Points *points, Candidate *candidate) {
+static bool stays_far(const Points *points, const Candidate *candidate) {
     const Pairing pairing = candidate->pairing;
     double pads[2] = {0};
     for (int k = 0; k < pairing.count; k++)
         pads[k >= pairing.split] =
             larger(pads[k >= pairing.split], points->traits[candidate->corners[k]].pad);
-    candidate->range = pair_full_range(points, candidate->corners, pairing);
     const double near = range_extent(candidate->range, FOLLOWED_WIDTHS) + pads[0] + pads[1] +
                         depth_to_list(points, candidate->corners[0]);
     Vec3 from[4], to[4];
     candidate_corners(points, candidate, points->safe, from);
-    candidate_corners(points, candidate, points->end, to);
+    candidate_corners(points, candidate, points->aim, to);
     Closest closest = closest_points(pairing, from);
-    if (sweep(pairing, from, to, near, near + pads[0] / 4, &closest) == 1)
-        return false;
-    return meet_with_room(points, candidate);
+    return sweep(pairing, from, to, near, near + pads[0] / 4, &closest) == 1;
+}
+
+bool candidate_comes_near(const Points *points, Candidate *candidate, bool is_near) {
+    candidate->range = pair_full_range(points, candidate->corners, candidate->pairing);
+    return (is_near || !stays_far(points, candidate)) && meet_with_room(points, candidate);
 }

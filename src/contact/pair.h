@@ -88,8 +88,9 @@ static inline bool are_apart_along(Pairing pairing, const Vec3 *corners, Vec3 no
 // move against each other.
 bool pair_may_touch(const Points *points, const Index *corners, Pairing pairing);
 
-// Gives a candidate its range. False if it stays beyond that and its pads, from `safe` to `end`.
-bool candidate_comes_near(const Points *points, Candidate *candidate);
+// Gives a candidate its range. False if it stays beyond that and its pads, from `safe` to `aim`,
+// which is not looked into if it `is_near` already.
+bool candidate_comes_near(const Points *points, Candidate *candidate, bool is_near);
 
 // The range that the two would have if they were not neighbours in a mesh.
 Range pair_full_range(const Points *points, const Index *corners, Pairing pairing);

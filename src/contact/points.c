@@ -31,6 +31,8 @@ static Points *with_guests(const Points *old, const Address *guests, Index count
     points->start = carry_over(points, old->start, sizeof(Vec3));
     points->safe = carry_over(points, old->safe, sizeof(Vec3));
     points->end = carry_over(points, old->end, sizeof(Vec3));
+    points->aim = carry_over(points, old->aim, sizeof(Vec3));
+    points->is_fresh = carry_over(points, old->is_fresh, sizeof(int));
     points->coast = carry_over(points, old->coast, sizeof(Vec3));
     points->trial = NEW(scope, Vec3, points->count);
     points->gradient = NEW(scope, Vec3, points->count);

@@ -16,6 +16,9 @@ typedef struct {
     // Displacements: at the step's start; the last that were reached without a crossing; and those
     // that Newton's method proposes. The obstacles' `end` is that of the step.
     Vec3 *start, *safe, *end;
+    // What the search has listed the pairs for, and whether that is new in the search at hand.
+    Vec3 *aim;
+    int *is_fresh;
     Vec3 *coast;            // the velocity at the start, times the step
     Vec3 *trial, *gradient; // scratch
 } Points;

@@ -1,14 +1,17 @@
 #include "geometry/box_tree.h"
 
-#include "base/wide.h"
-
 enum { MOST_LEVELS = 17 }; // 4¹⁶ is more than any Index
+
+typedef struct {
+    Wide low[2][3], high[2][3];
+} WideBox;
 
 // Lane k is child k: a node, or ~i for box i. A lane without one has an empty box.
 typedef struct {
-    Wide low[2][3], high[2][3];
+    WideBox boxes;
     Index child[LANES];
     Index end[LANES]; // of the child's boxes, in the tree's order; 0 without a child
+    unsigned fresh;   // has the bit of each child with a box that is not known
 } Branch;
 
 struct BoxTree {
@@ -101,59 +104,101 @@ BoxTree *tree_create(Scope *scope, const MovingBox *boxes, Index count) {
     return tree;
 }
 
-static double least_lane(Wide values) {
-    const double left = values[0] < values[1] ? values[0] : values[1];
-    const double right = values[2] < values[3] ? values[2] : values[3];
-    return left < right ? left : right;
+static const MovingBox NO_BOX = {{{{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}},
+                                  {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}}},
+                                 true};
+
+// A box's twelve numbers are three Wides, so three transpositions put four boxes into lanes. Gives
+// the bits of those that are not known.
+ALWAYS_INLINE unsigned put_in_lanes(const MovingBox *const *boxes, WideBox *wide_box) {
+    Wide numbers[3][LANES];
+    unsigned fresh = 0;
+#pragma GCC unroll 4
+    for (int k = 0; k < LANES; k++) {
+        fresh |= (unsigned)!boxes[k]->is_known << k;
+#pragma GCC unroll 3
+        for (int part = 0; part < 3; part++)
+            numbers[part][k] = wide_load((const double *)boxes[k] + LANES * part);
+    }
+#pragma GCC unroll 3
+    for (int part = 0; part < 3; part++)
+        wide_transpose(numbers[part]);
+#pragma GCC unroll 12
+    for (int n = 0; n < 12; n++)
+        (n % 6 < 3 ? wide_box->low : wide_box->high)[n / 6][n % 3] = numbers[n / LANES][n % LANES];
+    return fresh;
 }
 
-static MovingBox branch_box(const Branch *branch) {
-    MovingBox box;
+// The box round all four. Its lanes go to the rows, where the least of four is one operation.
+ALWAYS_INLINE void join_lanes(const WideBox *boxes, unsigned fresh, MovingBox *box) {
+#pragma GCC unroll 2
+    for (int t = 0; t < 2; t++) {
+        const Wide *low = boxes->low[t], *high = boxes->high[t];
+        Wide lows[LANES] = {low[0], low[1], low[2], low[2]};
+        Wide highs[LANES] = {high[0], high[1], high[2], high[2]};
+        wide_transpose(lows);
+        wide_transpose(highs);
+        const Wide min = wide_min(wide_min(lows[0], lows[1]), wide_min(lows[2], lows[3]));
+        const Wide max = wide_max(wide_max(highs[0], highs[1]), wide_max(highs[2], highs[3]));
+        box->at[t] = (Bounds){vec3(min[0], min[1], min[2]), vec3(max[0], max[1], max[2])};
+    }
+    box->is_known = !fresh;
+}
+
+static void lane_box(const WideBox *boxes, int k, MovingBox *box) {
     for (int t = 0; t < 2; t++)
         for (int axis = 0; axis < 3; axis++) {
-            box.at[t].min.at[axis] = least_lane(branch->low[t][axis]);
-            box.at[t].max.at[axis] = -least_lane(-branch->high[t][axis]);
+            box->at[t].min.at[axis] = boxes->low[t][axis][k];
+            box->at[t].max.at[axis] = boxes->high[t][axis][k];
         }
-    return box;
 }
 
 void tree_refit(BoxTree *tree, const MovingBox *boxes) {
-    for (Branch *branch = tree->branches + tree->branch_count; branch-- > tree->branches;)
+    for (Branch *branch = tree->branches + tree->branch_count; branch-- > tree->branches;) {
+        MovingBox joined[LANES];
+        const MovingBox *children[LANES];
         for (int k = 0; k < LANES; k++) {
             const Index child = branch->child[k];
-            const MovingBox box = branch->end[k] == 0
-                                      ? (MovingBox){{empty_bounds(), empty_bounds()}}
-                                  : child < 0 ? boxes[~child]
-                                              : branch_box(&tree->branches[child]);
-            for (int t = 0; t < 2; t++)
-                for (int axis = 0; axis < 3; axis++) {
-                    branch->low[t][axis][k] = box.at[t].min.at[axis];
-                    branch->high[t][axis][k] = box.at[t].max.at[axis];
-                }
+            children[k] = branch->end[k] == 0 ? &NO_BOX : child < 0 ? &boxes[~child] : &joined[k];
+            if (children[k] == &joined[k])
+                join_lanes(&tree->branches[child].boxes, tree->branches[child].fresh, &joined[k]);
         }
+        branch->fresh = put_in_lanes(children, &branch->boxes);
+    }
 }
 
 const Index *tree_order(const BoxTree *tree) {
     return tree->order;
 }
 
+// The bits of the lanes that meet one box. Its bounds lie `stride` numbers apart along the axes.
+ALWAYS_INLINE unsigned lanes_meeting(const WideBox *boxes, const double *const low[2],
+                                     const double *const high[2], int stride) {
+    WideMask apart = {0};
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        const int at = stride * axis;
+        apart |= ((boxes->low[0][axis] > high[0][at]) & (boxes->low[1][axis] > high[1][at])) |
+                 ((boxes->high[0][axis] < low[0][at]) & (boxes->high[1][axis] < low[1][at]));
+    }
+    return wide_bits(~apart);
+}
+
+ALWAYS_INLINE unsigned children_meeting(const Branch *branch, const MovingBox *box, Index from) {
+    const Index *end = branch->end;
+    return wide_bits((WideMask){end[0], end[1], end[2], end[3]} > (from > 0 ? from : 0)) &
+           lanes_meeting(&branch->boxes, (const double *[]){box->at[0].min.at, box->at[1].min.at},
+                         (const double *[]){box->at[0].max.at, box->at[1].max.at}, 1);
+}
+
 static inline void walk(const BoxTree *tree, const MovingBox *query, Index from,
                         void (*visit)(void *context, Index box), void *context,
                         const bool *is_over) {
-    const Bounds start = query->at[0], end = query->at[1];
     Index stack[LANES * MOST_LEVELS];
     stack[0] = 0;
     for (int depth = 1; depth > 0;) {
         const Branch *branch = &tree->branches[stack[--depth]];
-        WideMask apart =
-            (WideMask){branch->end[0], branch->end[1], branch->end[2], branch->end[3]} <= from;
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
-            apart |= ((branch->low[0][axis] > start.max.at[axis]) &
-                      (branch->low[1][axis] > end.max.at[axis])) |
-                     ((branch->high[0][axis] < start.min.at[axis]) &
-                      (branch->high[1][axis] < end.min.at[axis]));
-        for (unsigned met = wide_bits(~apart); met; met &= met - 1) {
+        for (unsigned met = children_meeting(branch, query, from); met; met &= met - 1) {
             const Index child = branch->child[__builtin_ctz(met)];
             if (child < 0)
                 visit(context, ~child);
@@ -175,6 +220,48 @@ void tree_visit_until(const BoxTree *tree, const MovingBox *query,
     walk(tree, query, 0, visit, context, is_over);
 }
 
+// The bits of a group's boxes that meet child k.
+ALWAYS_INLINE unsigned group_meeting(const WideBox *group, const Branch *branch, int k) {
+    const double *low = (const double *)branch->boxes.low + k;
+    const double *high = (const double *)branch->boxes.high + k;
+    return lanes_meeting(group, (const double *[]){low, low + 3 * LANES},
+                         (const double *[]){high, high + 3 * LANES}, LANES);
+}
+
+// The box round the group picks among a branch's children, and then each of its own has a say.
+void tree_visit_group(const BoxTree *tree, const BoxGroup *group,
+                      void (*visit)(void *context, unsigned lanes, Index box), void *context) {
+    const MovingBox *given[LANES];
+    bool is_known = !tree->branches->fresh;
+    for (int k = 0; k < LANES; k++) {
+        given[k] = k < group->count ? group->boxes[k] : &NO_BOX;
+        is_known &= given[k]->is_known;
+    }
+    if (is_known)
+        return;
+    WideBox boxes;
+    MovingBox whole;
+    const unsigned fresh = put_in_lanes(given, &boxes), all = (1U << group->count) - 1;
+    join_lanes(&boxes, fresh, &whole);
+    Index stack[LANES * MOST_LEVELS];
+    stack[0] = 0;
+    for (int depth = 1; depth > 0;) {
+        const Branch *branch = &tree->branches[stack[--depth]];
+        unsigned met = children_meeting(branch, &whole, group->from);
+        for (met &= fresh ? met : branch->fresh; met; met &= met - 1) {
+            const int k = __builtin_ctz(met);
+            const Index child = branch->child[k], later = branch->end[k] - group->from;
+            const unsigned lanes = group_meeting(&boxes, branch, k) &
+                                   (branch->fresh >> k & 1 ? all : fresh) &
+                                   ((1U << (later < LANES ? later : LANES)) - 1);
+            stack[depth] = child;
+            depth += child >= 0 && lanes;
+            if (child < 0 && lanes)
+                visit(context, lanes, ~child);
+        }
+    }
+}
+
 static int outline_branch(const BoxTree *tree, const Branch *branch, int levels,
                           MovingBox *outline) {
     int count = 0;
@@ -186,12 +273,8 @@ static int outline_branch(const BoxTree *tree, const Branch *branch, int levels,
                                     outline + count);
             continue;
         }
-        for (int t = 0; t < 2; t++)
-            for (int axis = 0; axis < 3; axis++) {
-                outline[count].at[t].min.at[axis] = branch->low[t][axis][k];
-                outline[count].at[t].max.at[axis] = branch->high[t][axis][k];
-            }
-        count++;
+        lane_box(&branch->boxes, k, &outline[count]);
+        outline[count++].is_known = !(branch->fresh >> k & 1);
     }
     return count;
 }
@@ -199,7 +282,7 @@ static int outline_branch(const BoxTree *tree, const Branch *branch, int levels,
 int tree_outline(const BoxTree *tree, int levels, MovingBox *outline) {
     if (levels > 0 || tree->count == 0)
         return outline_branch(tree, tree->branches, levels, outline);
-    *outline = branch_box(tree->branches);
+    join_lanes(&tree->branches->boxes, tree->branches->fresh, outline);
     return 1;
 }
 

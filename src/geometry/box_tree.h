@@ -6,10 +6,12 @@
 #pragma once
 
 #include "base/scope.h"
+#include "base/wide.h"
 #include "geometry/triangles.h"
 
 typedef struct {
     Bounds at[2];
+    bool is_known; // to an earlier search, so that it need not meet another such in a group
 } MovingBox;
 
 typedef struct BoxTree BoxTree;
@@ -28,6 +30,18 @@ void tree_visit(const BoxTree *tree, const MovingBox *query, Index from,
 // The same for all boxes, until visit() has set `is_over`.
 void tree_visit_until(const BoxTree *tree, const MovingBox *query,
                       void (*visit)(void *context, Index box), void *context, const bool *is_over);
+
+// Boxes that go through a tree together, which is fastest if they lie near each other. The k-th is
+// only to meet those at or after `from` + k in the tree's order.
+typedef struct {
+    int count;
+    const MovingBox *boxes[LANES];
+    Index from;
+} BoxGroup;
+
+// Calls visit(context, lanes, i) for each box that meets any: the k-th if `lanes` has bit k.
+void tree_visit_group(const BoxTree *tree, const BoxGroup *group,
+                      void (*visit)(void *context, unsigned lanes, Index box), void *context);
 
 // Gives at most 4^levels boxes that cover all the tree's, and their number.
 int tree_outline(const BoxTree *tree, int levels, MovingBox *outline);

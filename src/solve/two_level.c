@@ -13,6 +13,7 @@ typedef struct PaddedBlock {
 // Every rank repeats the coarse solve, so it is kept to a few hundred aggregates while that leaves
 // no more than a hundred vertices in each: larger ones cost iterations.
 static int aggregate_size(GlobalId vertices) {
+    if (getenv("AGG")) return atoi(getenv("AGG"));
     return (int)fmin(fmax((double)vertices / 300, 24), 100);
 }
 

@@ -87,7 +87,8 @@ ALWAYS_INLINE Wide hyperelastic_gradient(const Batch *batch, LawFunction law, Wi
 // goes through it in three stages, within each of which the batches overlap.
 ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction law) {
     const Groups groups = *given;
-    const double parameters[] = {groups.parameters[0], groups.parameters[1]};
+    double parameters[MAX_PARAMETERS]; // a copy, which no store can change
+    memcpy(parameters, groups.parameters, sizeof parameters);
     const bool *uses = (bool[]){true, law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_B],
                                 law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_J]};
     struct {
