@@ -1,5 +1,7 @@
 #include "geometry/box_tree.h"
 
+#include "geometry/halving.h"
+
 enum { MOST_LEVELS = 17 }; // 4¹⁶ is more than any Index
 
 typedef struct {
@@ -20,48 +22,13 @@ struct BoxTree {
     Branch *branches; // each before its children
 };
 
-typedef struct {
-    float center[3];
-    Index box;
-} Item;
-
-// Hoare's selection: no item before `middle` lies beyond one from there on.
-static void select_middle(Item *items, Index begin, Index middle, Index end, int axis) {
-    for (Index last = end - 1; begin < last;) {
-        const float pivot = items[middle].center[axis];
-        Index low = begin, high = last;
-        while (low <= high) {
-            while (items[low].center[axis] < pivot)
-                low++;
-            while (pivot < items[high].center[axis])
-                high--;
-            if (low <= high) {
-                const Item swapped = items[low];
-                items[low++] = items[high];
-                items[high--] = swapped;
-            }
-        }
-        begin = high < middle ? low : begin;
-        last = middle < low ? high : last;
-    }
-}
-
 // Cuts across the longest side, between two whole children of `share` items, and gives the place.
 static Index halve(Item *items, Index begin, Index end, Index share) {
     const Index children = (end - begin + share - 1) / share;
     if (children <= 1)
         return end;
-    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (const Item *item = items + begin; item < items + end; item++)
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = item->center[axis] < low[axis] ? item->center[axis] : low[axis];
-            high[axis] = item->center[axis] > high[axis] ? item->center[axis] : high[axis];
-        }
-    int longest = 0;
-    for (int axis = 1; axis < 3; axis++)
-        longest = high[axis] - low[axis] > high[longest] - low[longest] ? axis : longest;
     const Index middle = begin + (children + 1) / 2 * share;
-    select_middle(items, begin, middle, end, longest);
+    cut_items(items, begin, middle, end);
     return middle;
 }
 
@@ -79,7 +46,7 @@ static Index grow(BoxTree *tree, Item *items, Index begin, Index end) {
             continue;
         tree->branches[number].end[k] = cuts[k + 1];
         tree->branches[number].child[k] = cuts[k + 1] - cuts[k] == 1
-                                              ? ~items[cuts[k]].box
+                                              ? ~items[cuts[k]].number
                                               : grow(tree, items, cuts[k], cuts[k + 1]);
     }
     return number;
@@ -98,7 +65,7 @@ BoxTree *tree_create(Scope *scope, const MovingBox *boxes, Index count) {
     }
     grow(tree, items, 0, count);
     for (Index i = 0; i < count; i++)
-        tree->order[i] = items[i].box;
+        tree->order[i] = items[i].number;
     scope_close(scratch);
     tree_refit(tree, boxes);
     return tree;

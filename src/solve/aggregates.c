@@ -1,6 +1,6 @@
 #include "solve/aggregates.h"
 
-#include "parallel/partition.h"
+#include "mesh/clumps.h"
 
 #include <stdlib.h>
 
@@ -21,8 +21,7 @@ static VertexGraph owned_graph(Scope *scope, const BlockMatrix *matrix, const In
     return graph;
 }
 
-// A part from METIS may span bodies or fall apart, and then has more rigid motions than six. So
-// each of its connected pieces becomes an aggregate. The banded nodes make a last one.
+// The banded nodes make a last aggregate.
 static void cluster(Scope *scope, Scope *scratch, const BlockMatrix *matrix,
                     const Placement *placement, int size, Aggregates *aggregates) {
     const Index owned = matrix->layout->owned, *anchor = placement->anchor;
@@ -31,10 +30,12 @@ static void cluster(Scope *scope, Scope *scratch, const BlockMatrix *matrix,
           *of_vertex = NEW(scratch, Index, owned);
     for (Index node = 0; node < owned; node++)
         vertex_of[node] = anchor[node] == node && !(is_banded && is_banded[node]) ? vertices++ : -1;
-    const VertexGraph graph = owned_graph(scratch, matrix, vertex_of);
-    const int *part = partition_graph(scratch, vertices, graph, NULL, (vertices + size - 1) / size);
-    const Index count = aggregates->count =
-        graph_components(scratch, graph, vertices, part, of_vertex);
+    Vec3 *points = NEW(scratch, Vec3, vertices);
+    for (Index node = 0; node < owned; node++)
+        if (vertex_of[node] >= 0)
+            points[vertex_of[node]] = placement->positions[node];
+    const Index count = aggregates->count = graph_clumps(
+        scratch, owned_graph(scratch, matrix, vertex_of), points, vertices, size, of_vertex);
     aggregates->of_node = NEW(scope, Index, owned);
     for (Index node = 0; node < owned; node++) {
         const Index vertex = vertex_of[anchor[node]];

@@ -11,7 +11,8 @@ typedef struct {
     Index *of_node;           // for the owned nodes
 } Aggregates;
 
-// Collective. Of about `size` vertices each, and connected without the links. Any other node joins
+// Collective. Of about `size` vertices each, and connected without the links, so that each has
+// just six rigid motions. Any other node joins
 // its `anchor`.
 Aggregates aggregates_create(Scope *scope, const Team *team, const BlockMatrix *matrix,
                              const Placement *placement, int size);

@@ -12,9 +12,6 @@ enum { DYNAMIC_ITERATIONS = 100, STATIC_ITERATIONS = 1000 };
 
 // By how much a linear solve lowers the residual, at least.
 static const double LOOSEST_SOLVE = 0.03;
-// A matrix serves again while each iteration lowers the residual by the first. Its errors would
-// undo a solve that went beyond the second.
-static const double SLOWEST_OLD_MATRIX = 0.1, TIGHTEST_OLD_SOLVE = 0.001;
 
 Newton *newton_create(Scope *scope, const Equations *equations) {
     const Model *model = equations->model;
@@ -162,7 +159,7 @@ static bool try_hessian(Newton *newton, double reduction) {
 static bool improve(Newton *newton, double reduction) {
     const bool is_lone = newton->equations->model->scene->solver.newton_steps == 1;
     bool has_failed = false;
-    if (newton->keeps_matrix && try_hessian(newton, fmax(reduction, TIGHTEST_OLD_SOLVE)))
+    if (newton->keeps_matrix && try_hessian(newton, reduction))
         return true;
     newton->keeps_matrix = false;
     while (!try_hessian(newton, reduction)) {
@@ -209,17 +206,17 @@ static void revise(Newton *newton) {
              newton->verdict.share, excess(&newton->goals, 1));
 }
 
-// Making a matrix and its preconditioner costs more than a solve does. But in statics its shifts
-// must fade, and contact, rods and rigid bodies change it with every move. The first of a step is
-// from far off: it would lower the residual by about twice `progress`, which must then be enough.
+// Making a matrix and its preconditioner costs more than a solve does. An old one lowers the
+// residual by about as much as the last iteration did, or more, so it serves where that comes near
+// the goal, of which `left` times remain. But in statics its shifts must fade, and contact, rods and
+// rigid bodies change it with every move.
 static bool may_keep_matrix(const Newton *newton, double progress, double left) {
     const Model *model = newton->equations->model;
     if (newton->equations->inertia == 0 || model->scene->solver.newton_steps > 0 ||
         newton->verdict.has_changed || model->references || model->part_total > 0)
         return false;
     return newton->share == 1 && newton->convexity == 0 && progress > 0 &&
-           progress < SLOWEST_OLD_MATRIX &&
-           (newton->goals.iterations > 1 || 2 * progress * left < 1);
+           progress < 0.1 && progress * left < 10;
 }
 
 // Eisenstat and Walker's second choice, except in a solve that has to be the last. The residual

@@ -15,6 +15,7 @@ Placement placement_create(Scope *scope, const Model *model) {
         for (Index node = body->first_node; is_banded(body) && node < body->end_of_packs; node++)
             placement.is_banded[node] = true;
     }
+    model_copy_field(model, model->rest, placement.positions);
     return placement;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     bool *is_banded;     // each owned node (solve/band.h); NULL if no rank has any
 } Placement;
 
+// The positions start at rest.
 Placement placement_create(Scope *scope, const Model *model);
 // `u` must hold the ghosts' values.
 void placement_update(const Placement *placement, const Model *model, const Vec3 *u);
