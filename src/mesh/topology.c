@@ -171,10 +171,32 @@ Index graph_components(Scope *scope, VertexGraph graph, Index vertex_count, cons
     return count;
 }
 
+static Index root_of(Index *parent, Index v) {
+    for (; parent[v] != v; v = parent[v])
+        parent[v] = parent[parent[v]];
+    return v;
+}
+
+// By union-find, which needs no graph. A parent is lower than its child, so one rising pass numbers
+// the components by their lowest vertices.
 Index mesh_components(Scope *scope, const Mesh *mesh, Index *component) {
+    const int dimension = mesh_dimension(mesh);
     Scope *scratch = scope_open(scope);
-    const Index count = graph_components(scratch, mesh_vertex_graph(scratch, mesh),
-                                         mesh->vertex_count, NULL, component);
+    Index *parent = NEW(scratch, Index, mesh->vertex_count), count = 0;
+    for (Index v = 0; v < mesh->vertex_count; v++)
+        parent[v] = v;
+    for (Index cell = 0; cell < mesh->cells[dimension].count; cell++) {
+        const Index *corners = cell_corners(mesh, dimension, cell);
+        Index lowest = root_of(parent, corners[0]);
+        for (int k = 1; k <= dimension; k++) {
+            const Index other = root_of(parent, corners[k]);
+            const Index lower = other < lowest ? other : lowest;
+            parent[other] = parent[lowest] = lower;
+            lowest = lower;
+        }
+    }
+    for (Index v = 0; v < mesh->vertex_count; v++)
+        component[v] = parent[v] == v ? count++ : component[parent[v]];
     scope_close(scratch);
     return count;
 }

@@ -44,22 +44,36 @@ static void assign_materials(Scope *scope, const Team *team, Body *body) {
     team_agree(team, scope);
 }
 
-// Gives the longest edge of a cell, and adds their mean to `sum`.
-static double measure_edges(const Piece *piece, Index cell, double *sum) {
+typedef struct {
+    int count;
+    double squares[6]; // of their lengths
+} Edges;
+
+static inline Edges cell_edges(const Piece *piece, Index cell) {
     const Index *corners = piece_cell(piece, cell);
-    double longest = 0;
+    Edges edges = {0};
     for (int i = 0; i < piece->dimension; i++)
         for (int j = i + 1; j <= piece->dimension; j++) {
-            const double length =
-                norm(sub(piece->mesh.points[corners[i]], piece->mesh.points[corners[j]]));
-            longest = length > longest ? length : longest;
-            *sum += length / mid_edge_count(piece->dimension);
+            const Vec3 edge = sub(piece->mesh.points[corners[i]], piece->mesh.points[corners[j]]);
+            edges.squares[edges.count++] = dot(edge, edge);
         }
-    return longest;
+    return edges;
+}
+
+static double mean_edge(const Piece *piece, Index cell) {
+    const Edges edges = cell_edges(piece, cell);
+    double sum = 0;
+    for (int e = 0; e < edges.count; e++)
+        sum += sqrt(edges.squares[e]);
+    return sum / edges.count;
 }
 
 double body_longest_edge(const Body *body, Index cell) {
-    return measure_edges(&body->piece, cell, &(double){0});
+    const Edges edges = cell_edges(&body->piece, cell);
+    double longest = 0;
+    for (int e = 0; e < edges.count; e++)
+        longest = edges.squares[e] > longest ? edges.squares[e] : longest;
+    return sqrt(longest);
 }
 
 Vec3 body_cell_center(const Body *body, Index cell) {
@@ -99,7 +113,7 @@ static void measure_shape(const Team *team, Body *body) {
     double lengths = 0;
     for (Index cell = 0; cell < piece_cell_count(piece); cell++)
         if (piece_cell_owner(piece, cell) == team->rank)
-            measure_edges(piece, cell, &lengths);
+            lengths += mean_edge(piece, cell);
     body->edge_length = team_total(team, lengths) / (double)piece->cell_total;
 }
 

@@ -31,30 +31,33 @@ static bool is_on_cells(StencilKind kind) {
     return kind == ON_CELLS || kind == ON_CELLS_AND_ANGLES;
 }
 
-// Fills in the stencil's nodes too.
-static RestShape shape_at(const Choice *choice, Index k, int node_count, Index *nodes) {
+// Fills in the stencil's nodes too. All stencils of a choice set the same parts of `shape`, so it
+// is cleared only once.
+static void shape_at(const Choice *choice, Index k, int node_count, Index *nodes,
+                     RestShape *shape) {
     const Body *body = choice->body;
     const Site *site = &choice->sites[choice->chosen[k]];
     const bool has_angles = choice->kind == ON_CELLS_AND_ANGLES;
-    RestShape shape = is_on_cells(choice->kind) ? cell_shape(body, site->cells[0]) : (RestShape){0};
+    if (has_angles || (is_on_cells(choice->kind) && body->piece.mesh.uv))
+        *shape = cell_shape(body, site->cells[0]);
     for (int n = 0; n < (has_angles ? 3 : node_count); n++) {
         nodes[n] = body->node[site->corners[n]];
-        shape.at[n] = body->piece.mesh.points[site->corners[n]];
+        shape->at[n] = body->piece.mesh.points[site->corners[n]];
     }
     if (has_angles)
-        pick_angles(body, site->corners, nodes, &shape);
-    return shape;
+        pick_angles(body, site->corners, nodes, shape);
 }
 
 static Stencils *arrange(Model *model, const Choice *choice, const Kernel *kernel) {
     Scope *scratch = scope_open(model->scope);
     Index *nodes = NEW(scratch, Index, kernel->nodes * choice->count);
+    RestShape shape = {0};
     for (Index k = 0; k < choice->count; k++)
-        shape_at(choice, k, kernel->nodes, nodes + kernel->nodes * k);
+        shape_at(choice, k, kernel->nodes, nodes + kernel->nodes * k, &shape);
     Stencils *stencils = stencils_create(model->scope, kernel, nodes, choice->count,
                                          model->layout->owned, model->team->threads);
     for (Index k = 0; k < stencils->count; k++) {
-        const RestShape shape = shape_at(choice, stencils->origin[k], kernel->nodes, nodes);
+        shape_at(choice, stencils->origin[k], kernel->nodes, nodes, &shape);
         stencils_prepare(stencils, k, kernel, choice->material->parameters, &shape);
     }
     scope_close(scratch);

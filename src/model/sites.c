@@ -4,9 +4,10 @@
 #include "model/springs.h"
 
 static Sites list_cells(Scope *scope, const Piece *piece) {
-    Sites sites = {0};
-    for (Index cell = 0; cell < piece_cell_count(piece); cell++) {
-        Site *site = APPEND(scope, sites);
+    const Index count = piece_cell_count(piece);
+    const Sites sites = {NEW(scope, Site, count), count, count};
+    for (Index cell = 0; cell < count; cell++) {
+        Site *site = &sites.items[cell];
         site->cells[0] = site->cells[1] = cell;
         for (int corner = 0; corner <= piece->dimension; corner++)
             site->corners[corner] = piece_cell(piece, cell)[corner];

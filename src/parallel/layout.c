@@ -47,6 +47,15 @@ NodeSet piece_vertices(Scope *scope, const Piece *piece) {
     return set;
 }
 
+// Puts two zeros after each of the lowest 21 bits.
+static int64_t spread_bits(int64_t bits) {
+    bits = (bits | bits << 32) & 0x001f00000000ffff;
+    bits = (bits | bits << 16) & 0x001f0000ff0000ff;
+    bits = (bits | bits << 8) & 0x100f00f00f00f00f;
+    bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
+    return (bits | bits << 2) & 0x1249249249249249;
+}
+
 // The place along Morton's curve through the bounds: the coordinates' bits, interleaved.
 static int64_t curve_position(Vec3 point, Bounds bounds) {
     enum { BITS = 20 };
@@ -54,8 +63,7 @@ static int64_t curve_position(Vec3 point, Bounds bounds) {
     int64_t position = 0;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t cell = (int64_t)(factor * (point.at[axis] - bounds.min.at[axis]));
-        for (int bit = 0; bit < BITS; bit++)
-            position |= (cell >> bit & 1) << (3 * bit + axis);
+        position |= spread_bits(cell & ((1 << BITS) - 1)) << axis;
     }
     return position;
 }
@@ -115,7 +123,10 @@ const Layout *layout_create(Scope *scope, const Team *team, const NodeSet *sets,
     layout->first_of_set = NEW(scope, Index, set_count + 1);
     layout->node_of = NEW(scope, Index *, set_count);
     Scope *scratch = scope_open(scope);
-    Entries owned = {0}, ghosts = {0};
+    Index items = 0;
+    for (int s = 0; s < set_count; s++)
+        items += sets[s].count;
+    Entries owned = {NEW(scratch, Entry, items), .capacity = items}, ghosts = {0};
     for (int s = 0; s < set_count; s++) {
         layout->node_of[s] = NEW(scope, Index, sets[s].count);
         list_items(scratch, &sets[s], team->rank, layout->total, layout->node_of[s], &owned,

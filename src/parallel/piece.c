@@ -24,7 +24,7 @@ static Buckets takers_by_vertex(Scope *scope, const Cutter *cutter, bool reaches
         reaches ? mesh_vertex_graph(scope, cutter->mesh)
                 : (VertexGraph){NEW(scope, Index, count + 1), NEW(scope, Index, 0)};
     Index *vertices_seen = NEW(scope, Index, cutter->takers);
-    Pairs pairs = {0};
+    Pairs pairs = {NEW(scope, Pair, count), .capacity = count};
     for (Index v = 0; v < count; v++)
         for (Index k = graph.first[v] - 1; k < graph.first[v + 1]; k++) {
             const int taker = cutter->taker[k < graph.first[v] ? v : graph.neighbours[k]];
@@ -36,26 +36,41 @@ static Buckets takers_by_vertex(Scope *scope, const Cutter *cutter, bool reaches
     return sort_into_buckets(scope, pairs.items, pairs.count, count);
 }
 
-static Buckets cells_by_taker(Scope *scope, const Cutter *cutter, int dimension) {
-    Scope *scratch = scope_open(scope);
+// Counts each taker's cells in `first`, or with `values` lists them backwards from there.
+static void deal_cells(Scope *scratch, const Cutter *cutter, int dimension, Buckets takers,
+                       Buckets dealt) {
     const Cells *cells = &cutter->mesh->cells[dimension];
-    const Buckets takers =
-        takers_by_vertex(scratch, cutter, dimension == cutter->dimension && dimension < TETS);
-    Index *cells_seen = NEW(scratch, Index, cutter->takers);
-    Pairs pairs = {0};
-    for (Index cell = 0; cell < cells->count; cell++)
+    Index *latest = NEW(scratch, Index, cutter->takers); // counted from 1
+    for (Index cell = cells->count - 1; cell >= 0; cell--)
         for (int corner = 0; corner <= dimension; corner++) {
             const Index v = cells->corners[(dimension + 1) * cell + corner];
             for (Index k = takers.first[v]; k < takers.first[v + 1]; k++) {
-                if (cells_seen[takers.values[k]] > cell)
+                const int taker = takers.values[k];
+                if (latest[taker] == cell + 1)
                     continue;
-                *APPEND(scratch, pairs) = (Pair){takers.values[k], cell};
-                cells_seen[takers.values[k]] = cell + 1;
+                latest[taker] = cell + 1;
+                if (dealt.values)
+                    dealt.values[--dealt.first[taker]] = cell;
+                else
+                    dealt.first[taker]++;
             }
         }
-    const Buckets buckets = sort_into_buckets(scope, pairs.items, pairs.count, cutter->takers);
+}
+
+static Buckets cells_by_taker(Scope *scope, const Cutter *cutter, int dimension) {
+    Buckets dealt = {NEW(scope, Index, cutter->takers + 1)};
+    if (cutter->mesh->cells[dimension].count == 0)
+        return (Buckets){dealt.first, NEW(scope, Index, 0)};
+    Scope *scratch = scope_open(scope);
+    const Buckets takers =
+        takers_by_vertex(scratch, cutter, dimension == cutter->dimension && dimension < TETS);
+    deal_cells(scratch, cutter, dimension, takers, dealt);
+    for (int taker = 0; taker < cutter->takers; taker++)
+        dealt.first[taker + 1] += dealt.first[taker];
+    dealt.values = NEW(scope, Index, dealt.first[cutter->takers]);
+    deal_cells(scratch, cutter, dimension, takers, dealt);
     scope_close(scratch);
-    return buckets;
+    return dealt;
 }
 
 static Buckets groups_by_cell(Scope *scope, const Mesh *mesh, int dimension) {
@@ -96,8 +111,14 @@ static const Index *used_vertices(Scope *scope, const Cutter *cutter, int taker,
                     *APPEND(scope, used) = v;
                 cutter->local_vertex[v] = 0;
             }
-    if (used.count > 0)
+    // A walk over all vertices beats the sort, unless there are very many takers.
+    if (used.count > cutter->mesh->vertex_count / 64) {
+        for (Index v = 0, k = 0; k < used.count; v++)
+            if (cutter->local_vertex[v] == 0)
+                used.items[k++] = v;
+    } else if (used.count > 0) {
         qsort(used.items, (size_t)used.count, sizeof(Index), compare_indices);
+    }
     *count = used.count;
     return used.items;
 }
