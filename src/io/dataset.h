@@ -44,3 +44,7 @@ herr_t select_rows(hid_t whole, const Dataset *dataset);
 // the rows are shared out, and changes whenever one number does.
 #define CHECKSUM_ATTRIBUTE "checksum"
 uint64_t checksum_of_rows(const Dataset *dataset, const void *rows);
+
+typedef struct {
+    uint64_t own, whole; // of this rank's rows, and of the dataset
+} Checksum;

@@ -6,6 +6,7 @@
 #include "io/stored_file.h"
 #include "io/text_file.h"
 
+#include <fcntl.h>
 #include <libgen.h>
 #include <linux/magic.h>
 #include <string.h>
@@ -15,6 +16,8 @@
 typedef struct {
     Dataset dataset;
     const void *rows; // NULL once they are written
+    const Slab *slab; // if they are still the rank's own, and not in order
+    Checksum checksum;
 } Content;
 
 struct ParallelFile {
@@ -23,9 +26,9 @@ struct ParallelFile {
     const char *path, *draft;
     bool shared; // if not, the other ranks send their rows to rank 0
     bool has_checksums;
+    int descriptor; // of the draft once it is needed, or -1
     hid_t id, new_groups, new_dataset;
     LIST(Content) contents;
-    StoredFile *reopened;
 };
 
 // Carrying on with a file after an error, even to close it, can crash or hang under MPI.
@@ -86,10 +89,17 @@ static void end_layout(const ParallelFile *file) {
     checked(file, H5Fclose(file->id));
 }
 
+static void close_descriptor(void *resource) {
+    const ParallelFile *file = resource;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+}
+
 ParallelFile *file_create(Scope *scope, const Team *team, const char *path) {
     scope = scope_open(scope);
     ParallelFile *file = NEW(scope, ParallelFile, 1);
-    *file = (ParallelFile){scope, team, path, draft_name(scope, path)};
+    *file = (ParallelFile){scope, team, path, draft_name(scope, path), .descriptor = -1};
+    scope_defer(scope, close_descriptor, file);
     file->shared = suits_mpi_io(file);
     H5Eset_auto(H5E_DEFAULT, NULL, NULL);
     if (team->rank == 0)
@@ -145,22 +155,39 @@ static void create_dataset(const ParallelFile *file, const Dataset *dataset) {
     checked(file, H5Sclose(whole));
 }
 
+// Has the disk work on these rows while the next are gathered. It is only a hint: the sync at the
+// end makes them safe, and reports what failed.
+static void start_writeback(ParallelFile *file, hid_t opened, const Dataset *dataset) {
+    enum { WORTHWHILE_BYTES = 1 << 18 };
+    const size_t size = row_size(dataset->shape), bytes = size * (size_t)dataset->count;
+    if (bytes < WORTHWHILE_BYTES)
+        return;
+    if (file->descriptor < 0)
+        file->descriptor = open(file->draft, O_RDONLY | O_CLOEXEC);
+    // Whole pages only, since a write to one that is on its way may have to wait.
+    const off_t page = sysconf(_SC_PAGESIZE);
+    const off_t begin = (off_t)(H5Dget_offset(opened) + size * (size_t)dataset->first);
+    const off_t from = (begin + page - 1) / page * page, to = (begin + (off_t)bytes) / page * page;
+    sync_file_range(file->descriptor, from, to - from, SYNC_FILE_RANGE_WRITE);
+}
+
 // One contiguous write, which needs no lock, and an independent one: when the disk fills in a
 // collective write, Open MPI 4 leaves the ranks waiting for each other.
-static void write_rows(const ParallelFile *file, const Dataset *dataset, const void *rows) {
+static void write_rows(ParallelFile *file, const Dataset *dataset, const void *rows) {
     const hid_t opened = checked(file, H5Dopen(file->id, dataset->name, H5P_DEFAULT));
     const hid_t whole = checked(file, H5Dget_space(opened));
     const hid_t mine = checked(file, rows_space(dataset->shape, dataset->count));
     checked(file, select_rows(whole, dataset));
     checked(file,
             H5Dwrite(opened, native_type(dataset->shape.type), mine, whole, H5P_DEFAULT, rows));
+    start_writeback(file, opened, dataset);
     checked(file, H5Sclose(mine));
     checked(file, H5Sclose(whole));
     checked(file, H5Dclose(opened));
 }
 
 // Rank 0 writes its own rows, and then those of one other rank at a time.
-static void relay_rows(const ParallelFile *file, Dataset dataset, const void *rows) {
+static void relay_rows(ParallelFile *file, Dataset dataset, const void *rows) {
     const Team *team = file->team;
     const size_t size = row_size(dataset.shape);
     MPI_Datatype row;
@@ -186,21 +213,25 @@ static void relay_rows(const ParallelFile *file, Dataset dataset, const void *ro
     MPI_Type_free(&row);
 }
 
-static Content *add_dataset(ParallelFile *file, Dataset dataset, const void *rows) {
+static Content *add_dataset(ParallelFile *file, Dataset dataset, Checksum checksum) {
     dataset.name = scope_format(file->scope, "%s", dataset.name);
     if (file->team->rank == 0)
         create_dataset(file, &dataset);
-    if (file->has_checksums) {
-        const uint64_t checksum = team_wrapped_total(file->team, checksum_of_rows(&dataset, rows));
-        write_attribute(file, dataset.name, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &checksum);
-    }
+    if (file->has_checksums)
+        write_attribute(file, dataset.name, CHECKSUM_ATTRIBUTE, H5T_NATIVE_UINT64, &checksum.whole);
     Content *content = APPEND(file->scope, file->contents);
-    content->dataset = dataset;
+    *content = (Content){dataset, .checksum = checksum};
     return content;
 }
 
+// Of this rank's rows.
+static uint64_t checksum_if_kept(const ParallelFile *file, Dataset dataset, const void *rows) {
+    return file->has_checksums ? checksum_of_rows(&dataset, rows) : 0;
+}
+
 void file_values(ParallelFile *file, Dataset dataset, const void *values) {
-    add_dataset(file, dataset, values);
+    const uint64_t checksum = checksum_if_kept(file, dataset, values);
+    add_dataset(file, dataset, (Checksum){checksum, checksum});
     if (file->team->rank == 0)
         write_rows(file, &dataset, values);
 }
@@ -214,14 +245,55 @@ void file_dataset(ParallelFile *file, const char *group, const char *name, const
     Scope *holding = scope_open(file->scope);
     void *ordered = scope_allocate(holding, (size_t)slab->count, row_size(shape));
     slab_collect(slab, row_size(shape), rows, ordered);
-    const char *path = scope_format(holding, "%s/%s", group, name);
-    Content *content = add_dataset(file, dataset_by_slab(path, shape, slab), ordered);
+    const Dataset dataset =
+        dataset_by_slab(scope_format(holding, "%s/%s", group, name), shape, slab);
+    Checksum checksum = {checksum_if_kept(file, dataset, ordered)};
+    if (file->has_checksums)
+        checksum.whole = team_wrapped_total(file->team, checksum.own);
+    Content *content = add_dataset(file, dataset, checksum);
     if (file->shared) {
         content->rows = ordered;
     } else {
         relay_rows(file, content->dataset, ordered);
         scope_close(holding);
     }
+}
+
+typedef struct {
+    ParallelFile *file;
+    Dataset dataset;
+} Filling;
+
+static void write_stretch(void *context, Stretch stretch) {
+    Filling *filling = context;
+    filling->dataset.first = stretch.first;
+    filling->dataset.count = stretch.count;
+    if (filling->file->shared)
+        write_rows(filling->file, &filling->dataset, stretch.rows);
+    else
+        relay_rows(filling->file, filling->dataset, stretch.rows);
+}
+
+static void fill(ParallelFile *file, const Content *content) {
+    if (content->slab)
+        slab_stream(content->slab, row_size(content->dataset.shape), content->rows, write_stretch,
+                    &(Filling){file, content->dataset});
+    else if (content->rows)
+        write_rows(file, &content->dataset, content->rows);
+}
+
+void file_lasting_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
+                          RowShape shape, const void *rows) {
+    if (file->has_checksums) { // which the layout holds, and so needs before the rows are written
+        file_dataset(file, group, name, slab, shape, rows);
+        return;
+    }
+    const char *path = scope_format(file->scope, "%s/%s", group, name);
+    Content *content = add_dataset(file, dataset_by_slab(path, shape, slab), (Checksum){0});
+    content->rows = rows;
+    content->slab = slab;
+    if (!file->shared)
+        fill(file, content);
 }
 
 static void fill_in_parallel(ParallelFile *file) {
@@ -231,26 +303,22 @@ static void fill_in_parallel(ParallelFile *file) {
     file->id = checked(file, H5Fopen(file->draft, H5F_ACC_RDWR, access));
     checked(file, H5Pclose(access));
     for (Index c = 0; c < file->contents.count; c++)
-        if (file->contents.items[c].rows)
-            write_rows(file, &file->contents.items[c].dataset, file->contents.items[c].rows);
+        fill(file, &file->contents.items[c]);
     checked(file, H5Fflush(file->id, H5F_SCOPE_GLOBAL));
     checked(file, H5Fclose(file->id));
     MPI_Barrier(file->team->comm);
 }
 
-static void reopen(void *argument) {
-    ParallelFile *file = argument;
-    file->reopened = stored_open(file->scope, file->draft);
+static void check_own_rows(void *argument) {
+    const ParallelFile *file = argument;
+    const StoredFile *reopened = stored_open(file->scope, file->draft);
+    for (Index c = 0; c < file->contents.count; c++)
+        stored_check(reopened, &file->contents.items[c].dataset, file->contents.items[c].checksum);
 }
 
 static void read_back(void *argument) {
     ParallelFile *file = argument;
-    team_attempt(file->team, file->scope, reopen, file);
-    for (Index c = 0; c < file->contents.count; c++) {
-        Scope *scratch = scope_open(file->scope);
-        stored_read(scratch, file->team, file->reopened, &file->contents.items[c].dataset);
-        scope_close(scratch);
-    }
+    team_attempt(file->team, file->scope, check_own_rows, file);
 }
 
 void file_commit(ParallelFile *file) {

@@ -21,6 +21,9 @@ void file_label(ParallelFile *file, const char *group, const char *name, const c
 // Writes /group/name in the order of the global ids, from this rank's own `rows` of the slab.
 void file_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
                   RowShape shape, const void *rows);
+// The same without a copy, for a slab and rows that last until the file is committed.
+void file_lasting_dataset(ParallelFile *file, const char *group, const char *name, const Slab *slab,
+                          RowShape shape, const void *rows);
 // Writes a dataset_of_all().
 void file_values(ParallelFile *file, Dataset dataset, const void *values);
 // As bytes.

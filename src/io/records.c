@@ -1,7 +1,6 @@
 #include "io/records.h"
 
 #include "parallel/delivery.h"
-#include "parallel/petsc_calls.h"
 
 #include <string.h>
 
@@ -114,10 +113,8 @@ static Records read_share(Scope *scope, const Team *team, const StoredFile *file
 // Owners leave their rank in the slabs, where the readers look it up.
 static int *find_owners(Scope *scope, const Team *team, const Slab *owners, const GlobalId *ids,
                         Index count) {
-    PetscInt own_rows;
-    PETSC(scope, PetscSFGetGraph(owners->links, NULL, &own_rows, NULL, NULL));
-    int *told = NEW(scope, int, own_rows), *directory = NEW(scope, int, owners->count);
-    for (PetscInt row = 0; row < own_rows; row++)
+    int *told = NEW(scope, int, owners->own_count), *directory = NEW(scope, int, owners->count);
+    for (Index row = 0; row < owners->own_count; row++)
         told[row] = team->rank;
     slab_collect(owners, sizeof(int), told, directory);
     const Slab asking = slab_create(scope, team, owners->total, ids, count);

@@ -123,6 +123,19 @@ static void read_rows(void *argument) {
     checked(file, read ? 0 : -1);
 }
 
+void stored_check(const StoredFile *file, const Dataset *dataset, Checksum expected) {
+    if (dataset->count == 0)
+        return;
+    Scope *scratch = scope_open(file->scope);
+    Reading reading = {file, dataset,
+                       scope_allocate(scratch, (size_t)dataset->count, row_size(dataset->shape))};
+    read_rows(&reading);
+    const bool right = reading.checksum == expected.whole &&
+                       checksum_of_rows(dataset, reading.rows) == expected.own;
+    checked(file, right ? 0 : -1);
+    scope_close(scratch);
+}
+
 void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset) {
     Reading reading = {file, dataset,
                        scope_allocate(scope, (size_t)dataset->count, row_size(dataset->shape))};

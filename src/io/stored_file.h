@@ -25,6 +25,8 @@ typedef struct {
 Extents stored_extents(const StoredFile *file, const char *dataset);
 // All its numbers, converted from whatever type they have.
 void stored_read_whole(const StoredFile *file, const char *dataset, NumberType type, void *values);
+// Fails unless this rank's rows, and the checksum that the file gives for all, are as expected.
+void stored_check(const StoredFile *file, const Dataset *dataset, Checksum expected);
 
 // Collective. This rank's rows of a dataset that has a checksum. All ranks fail if it is wrong.
 void *stored_read(Scope *scope, const Team *team, const StoredFile *file, const Dataset *dataset);

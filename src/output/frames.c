@@ -50,8 +50,9 @@ static Grid describe_grid(Frames *frames, const Rows *rows) {
 
 static void write_field(ParallelFile *file, const Rows *rows, const FieldFormat *format,
                         const void *values) {
-    file_dataset(file, rows->name, format->name,
-                 format->on_cells ? &rows->cell_slab : &rows->vertex_slab, format->shape, values);
+    file_lasting_dataset(file, rows->name, format->name,
+                         format->on_cells ? &rows->cell_slab : &rows->vertex_slab, format->shape,
+                         values);
 }
 
 // `file` is made when it is first needed.
@@ -127,12 +128,6 @@ static const void *derived_values(Scope *scratch, const Snapshot *snapshot, cons
         double *values = NEW(scratch, double, rows->vertex_count);
         for (Index k = 0; k < rows->vertex_count; k++)
             values[k] = von_mises(snapshot->stress.of_node[rows->body->first_node + k]);
-        return values;
-    }
-    if (field == FIELD_CELL_STRESS) {
-        Mat3 *values = NEW(scratch, Mat3, rows->cell_count);
-        for (Index k = 0; k < rows->cell_count; k++)
-            values[k] = snapshot->stress.of_cell[rows->body - model->bodies][rows->cells[k]];
         return values;
     }
     int *ranks = NEW(scratch, int, rows->cell_count);
@@ -213,7 +208,7 @@ static const Vec3 *drawing_displacements(Scope *scratch, const Rows *rows, doubl
 }
 
 static void write_grid(const Frames *frames, ParallelFile *file, Showing *showing, int g) {
-    Scope *scratch = scope_open(frames->scope);
+    Scope *scratch = showing->scope;
     const Model *model = frames->model;
     const Grid *grid = &frames->grids[g];
     const Rows *rows = &frames->rows[g];
@@ -224,12 +219,18 @@ static void write_grid(const Frames *frames, ParallelFile *file, Showing *showin
     Vec3 *positions = NEW(scratch, Vec3, rows->vertex_count);
     for (Index k = 0; k < rows->vertex_count; k++)
         positions[k] = add(rest[k], u[k]);
-    file_dataset(file, grid->name, "position", &rows->vertex_slab, VECTOR_ROW, positions);
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        if (grid->fields[field] && frames->fields & 1u << field)
-            write_field(file, rows, grid->fields[field],
+    file_lasting_dataset(file, grid->name, "position", &rows->vertex_slab, VECTOR_ROW, positions);
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const FieldFormat *format = grid->fields[field];
+        if (!format || !(frames->fields & 1u << field))
+            continue;
+        if (field == FIELD_CELL_STRESS)
+            file_lasting_dataset(file, grid->name, format->name, &rows->piece_slab, format->shape,
+                                 showing->snapshot->stress.of_cell[rows->body - model->bodies]);
+        else
+            write_field(file, rows, format,
                         rows->body ? field_values(scratch, showing, rows, field) : u);
-    scope_close(scratch);
+    }
 }
 
 void frames_write(Frames *frames, int number, const Snapshot *snapshot) {

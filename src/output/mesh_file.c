@@ -12,9 +12,11 @@ static void write_obstacle_mesh(Scope *scratch, ParallelFile *file, const Rows *
     for (Index t = 0; obstacle->collides && t < rows->cell_count; t++)
         regions[t] = !obstacle->collides[t];
     const char *name = rows->name;
-    file_dataset(file, name, "points", &rows->vertex_slab, VECTOR_ROW, rows->drawing.points);
-    file_dataset(file, name, "cells", &rows->cell_slab, (RowShape){NUMBER_INT64, {3}}, cells);
-    file_dataset(file, name, "region", &rows->cell_slab, (RowShape){NUMBER_INT32}, regions);
+    file_lasting_dataset(file, name, "points", &rows->vertex_slab, VECTOR_ROW,
+                         rows->drawing.points);
+    file_lasting_dataset(file, name, "cells", &rows->cell_slab, (RowShape){NUMBER_INT64, {3}},
+                         cells);
+    file_lasting_dataset(file, name, "region", &rows->cell_slab, (RowShape){NUMBER_INT32}, regions);
     file_label(file, name, "obstacle", obstacle_kind_names[obstacle->scene->kind]);
     file_label(file, name, "free_side", obstacle->scene->inside ? "inside" : "outside");
 }
@@ -28,10 +30,10 @@ static void write_sections(Scope *scratch, ParallelFile *file, const Model *mode
         sides[k][0] = section.is_round ? 0 : section.width;
         sides[k][1] = section.is_round ? 0 : section.height;
     }
-    file_dataset(file, rows->name, "radius", &rows->vertex_slab, (RowShape){NUMBER_DOUBLE},
-                 model->reach + rows->body->first_node);
-    file_dataset(file, rows->name, "section", &rows->cell_slab, (RowShape){NUMBER_DOUBLE, {2}},
-                 sides);
+    file_lasting_dataset(file, rows->name, "radius", &rows->vertex_slab, (RowShape){NUMBER_DOUBLE},
+                         model->reach + rows->body->first_node);
+    file_lasting_dataset(file, rows->name, "section", &rows->cell_slab,
+                         (RowShape){NUMBER_DOUBLE, {2}}, sides);
 }
 
 static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *model,
@@ -43,12 +45,10 @@ static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *mod
     for (Index k = 0; k < rows->vertex_count; k++)
         input_ids[k] = piece->mesh.input_id[model->vertex_of[body->first_node + k]];
     GlobalId *cells = NEW(scratch, GlobalId, corners * rows->cell_count);
-    int *regions = NEW(scratch, int, rows->cell_count);
     double(*uv)[3][2] =
         scope_allocate(scratch, piece->mesh.uv ? (size_t)rows->cell_count : 0, sizeof *uv);
     for (Index k = 0; k < rows->cell_count; k++) {
         const Index cell = rows->cells[k];
-        regions[k] = body->region[cell];
         for (int corner = 0; corner < corners; corner++)
             cells[corners * k + corner] = piece->vertex_id[piece_cell(piece, cell)[corner]];
         for (int corner = 0; corner < 3 && piece->mesh.uv; corner++) {
@@ -57,13 +57,17 @@ static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *mod
         }
     }
     const char *name = rows->name;
-    file_dataset(file, name, "points", &rows->vertex_slab, VECTOR_ROW,
-                 model->placed + body->first_node);
-    file_dataset(file, name, "input_id", &rows->vertex_slab, (RowShape){NUMBER_INT64}, input_ids);
-    file_dataset(file, name, "cells", &rows->cell_slab, (RowShape){NUMBER_INT64, {corners}}, cells);
-    file_dataset(file, name, "region", &rows->cell_slab, (RowShape){NUMBER_INT32}, regions);
+    file_lasting_dataset(file, name, "points", &rows->vertex_slab, VECTOR_ROW,
+                         model->placed + body->first_node);
+    file_lasting_dataset(file, name, "input_id", &rows->vertex_slab, (RowShape){NUMBER_INT64},
+                         input_ids);
+    file_lasting_dataset(file, name, "cells", &rows->cell_slab, (RowShape){NUMBER_INT64, {corners}},
+                         cells);
+    file_lasting_dataset(file, name, "region", &rows->piece_slab, (RowShape){NUMBER_INT32},
+                         body->region);
     if (piece->mesh.uv)
-        file_dataset(file, name, "uv", &rows->cell_slab, (RowShape){NUMBER_DOUBLE, {3, 2}}, uv);
+        file_lasting_dataset(file, name, "uv", &rows->cell_slab, (RowShape){NUMBER_DOUBLE, {3, 2}},
+                             uv);
     if (body->strands)
         write_sections(scratch, file, model, rows);
 }

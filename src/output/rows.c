@@ -14,6 +14,7 @@ static Rows body_rows(Scope *scope, Scope *scratch, const Model *model, const Bo
         }
     rows.vertex_slab = model->vertex_slabs[body - model->bodies];
     rows.cell_slab = slab_create(scope, model->team, piece->cell_total, cell_ids, rows.cell_count);
+    rows.piece_slab = slab_picking(scope, &rows.cell_slab, rows.cells);
     return rows;
 }
 

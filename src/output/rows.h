@@ -10,6 +10,7 @@ typedef struct {
     Index vertex_count, cell_count;
     Index *cells; // of the piece; a body's vertices are its owned nodes, in their order
     Slab vertex_slab, cell_slab;
+    Slab piece_slab;          // as `cell_slab`, for an array with all cells of the piece
     const Obstacle *obstacle; // NULL for a body
     Triangles drawing;        // of an obstacle, which rank 0 writes
 } Rows;
