@@ -10,7 +10,18 @@ import time
 
 import pytest
 from folders import assert_same_results, checkpoints, contents, series_times, wait_until
-from harness import ROOT, Results, error_of, family_of, finish, kill, pliant, start, write_scene
+from harness import (
+    ROOT,
+    Results,
+    error_of,
+    family_of,
+    finish,
+    kill,
+    pliant,
+    run,
+    start,
+    write_scene,
+)
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import INTEGRATORS, bar, cantilever, merged, static
 
@@ -204,6 +215,17 @@ def test_file_system_that_refuses_locks(tmp_path, faulty_disk, system):
         pliant("run", scene, "-o", out, "--resume", "--set", f"time.end={end}", ranks=3, env=env)
     pliant("run", scene, "-o", tmp_path / "through", ranks=3)
     assert_same_results(tmp_path / "through", out)
+
+
+def test_frames_that_take_several_rounds_are_the_same_by_every_route(tmp_path, faulty_disk):
+    body = merged(bar(cells=[30, 10, 15]), {"initial": {"displacement": ["1e-3 * x * y", 0, 0]}})
+    scene = cantilever(body, time={**INTEGRATORS["explicit"], "step": 1e-6, "end": 1e-6})
+    alone = run(tmp_path, scene)
+    for env in ({}, faulty_disk | {"DISK_IS_NFS": f"{tmp_path}/run*"}):
+        shared = run(tmp_path, scene, ranks=3, env=env)
+        assert_array_equal(shared.mesh("bar/cells"), alone.mesh("bar/cells"))
+        for field in ("bar/position", "bar/cell_stress"):
+            assert_array_equal(shared.field(field, 0), alone.field(field, 0))
 
 
 def test_second_job_is_refused_until_the_first_is_dead(tmp_path):

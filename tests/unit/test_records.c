@@ -3,6 +3,7 @@
 
 #include "io/registry.h"
 
+#include <petscsys.h>
 #include <string.h>
 #include <unistd.h>
 
