@@ -31,6 +31,9 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_ess_singleton_isolated": "1",
+    # MPI would list the PCI devices and graphics cards, for an eighth of a small run's time.
+    "HWLOC_COMPONENTS": "-linuxio,-pci",
+    "HWLOC_PLUGINS_PATH": "",
     # Lone ranks all claim one session folder, so each of pytest's workers needs its own.
     "OMPI_MCA_orte_tmpdir_base": SESSIONS.name,
     "OMP_WAIT_POLICY": "passive",
