@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(Pliant VERSION 0.1.0 LANGUAGES C)
 
-option(PLIANT_NATIVE "Use every instruction of the CPU that builds" ON)
+option(PLIANT_NATIVE "Build for the CPU that builds, and not for several to choose from" ON)
 option(PLIANT_WERROR "Treat compiler warnings in src/ as errors" OFF)
 option(PLIANT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(PLIANT_TESTS "Build the unit tests" ON)
@@ -53,11 +53,6 @@ find_library(ICONV_LIBRARY iconv)
 
 # Contraction into fused multiply-adds is the only liberty taken with floating point.
 add_compile_options(-fno-math-errno -ffp-contract=fast -Wno-psabi)
-include(CheckCCompilerFlag)
-check_c_compiler_flag(-march=native HAS_MARCH_NATIVE)
-if(PLIANT_NATIVE AND HAS_MARCH_NATIVE)
-  add_compile_options(-march=native)
-endif()
 if(PLIANT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -68,27 +63,34 @@ set(WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-pro
 
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c)
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM LIBRARY_SOURCES ${COMMAND_SOURCES})
+file(GLOB CPU_SOURCES CONFIGURE_DEPENDS src/cli/cpu/*.c)
+list(REMOVE_ITEM LIBRARY_SOURCES ${COMMAND_SOURCES} ${CPU_SOURCES})
 
-add_library(libpliant STATIC ${LIBRARY_SOURCES})
-set_target_properties(libpliant PROPERTIES OUTPUT_NAME pliant)
-target_compile_options(libpliant PRIVATE ${WARNINGS})
-target_compile_definitions(libpliant PUBLIC _GNU_SOURCE PLIANT_VERSION="${PROJECT_VERSION}")
-target_include_directories(libpliant PUBLIC include src)
-target_include_directories(libpliant SYSTEM PUBLIC ${METIS_INCLUDE_DIR})
-target_link_libraries(libpliant PUBLIC PkgConfig::PETSC PkgConfig::FYAML parallel_hdf5
-                                       ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
-                                       Threads::Threads m)
-if(ICONV_LIBRARY)
-  target_link_libraries(libpliant PUBLIC ${ICONV_LIBRARY})
-endif()
+# Any further arguments are flags that choose the instruction set, for all that links the library.
+function(add_pliant program library)
+  add_library(${library} STATIC ${LIBRARY_SOURCES})
+  string(REGEX REPLACE "^lib" "" name ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(${library} PRIVATE ${WARNINGS} PUBLIC ${ARGN})
+  target_compile_definitions(${library} PUBLIC _GNU_SOURCE PLIANT_VERSION="${PROJECT_VERSION}")
+  target_include_directories(${library} PUBLIC include src)
+  target_include_directories(${library} SYSTEM PUBLIC ${METIS_INCLUDE_DIR})
+  target_link_libraries(${library} PUBLIC PkgConfig::PETSC PkgConfig::FYAML parallel_hdf5
+                                          ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
+                                          Threads::Threads m)
+  if(ICONV_LIBRARY)
+    target_link_libraries(${library} PUBLIC ${ICONV_LIBRARY})
+  endif()
 
-add_executable(pliant ${COMMAND_SOURCES})
-target_compile_options(pliant PRIVATE ${WARNINGS})
-target_link_libraries(pliant PRIVATE libpliant)
-if(PLIANT_SANITIZE)
-  target_sources(pliant PRIVATE tests/lsan_mpi.c)
-endif()
+  add_executable(${program} ${COMMAND_SOURCES})
+  target_compile_options(${program} PRIVATE ${WARNINGS})
+  target_link_libraries(${program} PRIVATE ${library})
+  if(PLIANT_SANITIZE)
+    target_sources(${program} PRIVATE tests/lsan_mpi.c)
+  endif()
+endfunction()
+
+include(cmake/cpu.cmake)
 
 # The launcher has both paths inside the shell's single quotes.
 string(REPLACE "'" "'\\''" QUOTED_PYTHON "${PLIANT_PYTHON}")

@@ -20,6 +20,12 @@ def test_help_and_version_come_once():
     assert "--overwrite" in pliant("run", "--help").stdout
 
 
+def test_summary_names_the_instructions_that_the_program_does(tmp_path):
+    named = pliant("--instructions", ranks=2).stdout
+    assert re.fullmatch(r"[a-z0-9]+\n", named)
+    assert run(tmp_path, SCENE).summary["instructions"] == named.strip()
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -1,4 +1,5 @@
 // Starts MPI and PETSc, runs one command, and turns its outcome into a message and an exit code.
+#include "base/instructions.h"
 #include "base/spelling.h"
 #include "cli/launcher.h"
 #include "cli/scheduler.h"
@@ -29,8 +30,9 @@ static void print_help(void) {
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
         printf("  %-5s %-7s %s\n", COMMANDS[c]->name, COMMANDS[c]->file ? COMMANDS[c]->file : "",
                COMMANDS[c]->summary);
-    puts("\n`pliant COMMAND --help` lists a command's options, and `pliant --version` gives the "
-         "version.\n"
+    puts("\n`pliant COMMAND --help` lists a command's options, `pliant --version` gives the "
+         "version,\n"
+         "and `pliant --instructions` the vector instructions that it uses on this CPU.\n"
          "Exit codes: 0 finished, 1 system fault, 2 bad input, 3 the solve failed,\n"
          "75 stopped with a checkpoint.");
 }
@@ -89,6 +91,11 @@ static void dispatch(void *argument) {
     if (version || !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
         if (is_first_rank())
             version ? (void)printf("pliant %s\n", pliant_version()) : print_help();
+        return;
+    }
+    if (!strcmp(name, "--instructions")) {
+        if (is_first_rank())
+            puts(INSTRUCTION_SET);
         return;
     }
     const Command *command = find_command(scope, name);

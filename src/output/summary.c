@@ -1,5 +1,6 @@
 #include "output/summary.h"
 
+#include "base/instructions.h"
 #include "base/json.h"
 #include "io/text_file.h"
 #include "output/folder.h"
@@ -86,6 +87,7 @@ static void write_json(Json *json, const Summary *summary) {
     json_number(json, "cells", (double)cells);
     json_number(json, "ranks", model->team->size);
     json_number(json, "threads", model->team->threads);
+    json_text(json, "instructions", INSTRUCTION_SET);
     json_number(json, "newton", (double)integrator->newton_iterations);
     json_number(json, "krylov", (double)integrator->krylov_iterations);
     write_costs(json, summary, model->team->size);
