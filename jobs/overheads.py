@@ -58,22 +58,27 @@ def run_short_steps(folder: Path, ranks: int, steps: int, saving: str) -> dict[s
     return dict(run_block(folder, ranks, timing, f"{saving}.every={SHORT_STEP}")["seconds"])
 
 
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     os.fsync(descriptor)
     os.close(descriptor)
 
 
-def write_plainly(model: Path, replacing: bool) -> float:
-    """The seconds for one copy of a file. A checkpoint also syncs its name and drops an old one."""
+def write_plainly(model: Path, is_checkpoint: bool) -> float:
+    """The seconds for one copy of a file, with the syncs that the program owes it.
+
+    A checkpoint follows the history and the frames to the disk, and then replaces an old one.
+    """
     data, folder = model.read_bytes(), model.parent
     start = time.perf_counter()
     for copy in range(FILES):
+        for name in ("history.csv", "frames") if is_checkpoint else ():
+            sync(folder.parent / name)
         with (folder / f"plain{copy}").open("wb", buffering=0) as file:
             file.write(data)
             os.fsync(file.fileno())
-        if replacing:
-            sync_folder(folder)
+        if is_checkpoint:
+            sync(folder)
             (folder / f"plain{copy - 2}").unlink(missing_ok=True)
     return (time.perf_counter() - start) / FILES
 
