@@ -46,54 +46,92 @@ static void sort_stencils(Stencils *stencils, const Index *nodes, Index count) {
     scope_close(scratch);
 }
 
-static void list_nodes_of_runs(Stencils *stencils, Scope *scratch, Index node_count) {
-    const Index per_batch = LANES * stencils->size;
-    stencils->places = NEW(stencils->scope, uint16_t, per_batch * stencils->batch_count);
-    Index *listed_up_to = NEW(scratch, Index, node_count);
+// Gives the runs of each node. A run's nodes rise, so that copying them streams through memory.
+static Buckets list_nodes_of_runs(Stencils *stencils, Scope *scratch, Index least, Index span) {
+    const Index per_run = RUN_BATCHES * LANES * stencils->size;
+    const Index total = LANES * stencils->size * stencils->batch_count;
+    Index *marks = NEW(scratch, Index, span);
     Pairs pairs = {0};
-    for (Index run = 0; run < stencils->run_count; run++) {
-        const Index first = pairs.count;
-        for (Index k = per_batch * RUN_BATCHES * run; k < per_batch * run_end(stencils, run); k++) {
-            const Index node = stencils->nodes[k];
-            if (listed_up_to[node] <= first) {
-                *APPEND(scratch, pairs) = (Pair){run, node};
-                listed_up_to[node] = pairs.count;
+    for (Index run = 0, k = 0; run < stencils->run_count; run++)
+        for (; k < total && k - per_run * run < per_run; k++)
+            if (marks[stencils->nodes[k] - least] <= run) {
+                marks[stencils->nodes[k] - least] = run + 1;
+                *APPEND(scratch, pairs) = (Pair){stencils->nodes[k] - least, run};
             }
-            stencils->places[k] = (uint16_t)(LANES * (listed_up_to[node] - 1 - first));
-        }
-    }
-    stencils->nodes_of_run =
+    const Buckets runs = sort_into_buckets(scratch, pairs.items, pairs.count, span);
+    for (Index node = 0; node < span; node++)
+        for (Index k = runs.first[node]; k < runs.first[node + 1]; k++)
+            pairs.items[k] = (Pair){runs.values[k], least + node};
+    const Buckets nodes = stencils->nodes_of_run =
         sort_into_buckets(stencils->scope, pairs.items, pairs.count, stencils->run_count);
+    stencils->places = NEW(stencils->scope, uint16_t, total);
+    for (Index run = 0, k = 0; run < stencils->run_count; run++) {
+        for (Index at = nodes.first[run]; at < nodes.first[run + 1]; at++)
+            marks[nodes.values[at] - least] = at - nodes.first[run];
+        for (; k < total && k - per_run * run < per_run; k++)
+            stencils->places[k] = (uint16_t)(LANES * marks[stencils->nodes[k] - least]);
+    }
+    return runs;
 }
 
 // Each run takes the first colour that none of its nodes has yet. Past 64 colours, which takes a
 // node that is in very many stencils, each further run gets a colour of its own.
-static void color_runs(Stencils *stencils, Scope *scratch, Index node_count) {
+static Pair *color_runs(Stencils *stencils, Scope *scratch, Index least, Index span) {
     const Index *first = stencils->nodes_of_run.first, *nodes = stencils->nodes_of_run.values;
-    uint64_t *colors_at = NEW(scratch, uint64_t, node_count);
+    uint64_t *colors_at = NEW(scratch, uint64_t, span);
     Pair *runs = NEW(scratch, Pair, stencils->run_count);
     for (Index run = 0; run < stencils->run_count; run++) {
         uint64_t taken = 0;
         for (Index k = first[run]; k < first[run + 1]; k++)
-            taken |= colors_at[nodes[k]];
+            taken |= colors_at[nodes[k] - least];
         const int color = ~taken ? __builtin_ctzll(~taken) : stencils->color_count;
         for (Index k = first[run]; k < first[run + 1]; k++)
-            colors_at[nodes[k]] |= ~taken & (taken + 1);
+            colors_at[nodes[k] - least] |= ~taken & (taken + 1);
         stencils->color_count += color == stencils->color_count;
         runs[run] = (Pair){color, run};
     }
     stencils->runs_by_color =
         sort_into_buckets(stencils->scope, runs, stencils->run_count, stencils->color_count);
+    return runs;
+}
+
+typedef struct {
+    Stencils *stencils;
+    Buckets runs_of_node; // counted from the `least`
+    Index least, count;
+    Pair *colors; // of each run, or INT32_MAX once it is in the sequence
+} Sequencing;
+
+// A run comes right after those of lower colours that share a node with it. So each node's sum has
+// the order that threads give it, and the node is still in the cache. A run with a colour of its own
+// finds all such in the sequence already, so this nests 64 deep at most.
+static void put_in_sequence(Sequencing *self, Index run) {
+    const Buckets nodes = self->stencils->nodes_of_run, runs = self->runs_of_node;
+    for (Index at = nodes.first[run]; at < nodes.first[run + 1]; at++) {
+        const Index node = nodes.values[at] - self->least;
+        for (Index k = runs.first[node]; k < runs.first[node + 1]; k++)
+            if (self->colors[runs.values[k]].key < self->colors[run].key)
+                put_in_sequence(self, runs.values[k]);
+    }
+    self->colors[run].key = INT32_MAX;
+    self->stencils->sequence[self->count++] = run;
 }
 
 static void form_runs(Stencils *stencils) {
-    Index node_count = 0;
-    for (Index k = 0; k < stencils->size * stencils->count; k++)
-        node_count = stencils->nodes[k] < node_count ? node_count : stencils->nodes[k] + 1;
+    Index least = stencils->owned, end = 0;
+    for (Index k = 0; k < stencils->size * stencils->count; k++) {
+        least = stencils->nodes[k] < least ? stencils->nodes[k] : least;
+        end = stencils->nodes[k] < end ? end : stencils->nodes[k] + 1;
+    }
+    const Index span = end > least ? end - least : 0;
     stencils->run_count = (stencils->batch_count + RUN_BATCHES - 1) / RUN_BATCHES;
+    stencils->sequence = NEW(stencils->scope, Index, stencils->run_count);
     Scope *scratch = scope_open(stencils->scope);
-    list_nodes_of_runs(stencils, scratch, node_count);
-    color_runs(stencils, scratch, node_count);
+    Sequencing sequencing = {stencils, list_nodes_of_runs(stencils, scratch, least, span), least};
+    sequencing.colors = color_runs(stencils, scratch, least, span);
+    for (Index run = 0; run < stencils->run_count; run++)
+        if (sequencing.colors[run].key < INT32_MAX)
+            put_in_sequence(&sequencing, run);
     scope_close(scratch);
 }
 
@@ -140,8 +178,10 @@ static void visit_run(const void *context, Index i) {
 
 void stencils_visit(const Stencils *stencils, void (*visit)(const void *context, Index run),
                     const void *context) {
+    for (Index k = 0; k < stencils->run_count && stencils->threads == 1; k++)
+        visit(context, stencils->sequence[k]);
     const Index *first = stencils->runs_by_color.first;
-    for (int c = 0; c < stencils->color_count; c++)
+    for (int c = 0; c < stencils->color_count && stencils->threads > 1; c++)
         parallel_tasks(stencils->threads, first[c + 1] - first[c], visit_run,
                        &(Color){stencils->runs_by_color.values + first[c], visit, context});
 }

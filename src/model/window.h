@@ -46,7 +46,7 @@ ALWAYS_INLINE void window_gather(const Window *window, Index batch, int size, Ba
     const Stencils *stencils = window->assembly->stencils;
     const uint16_t *places = stencils->places + size * LANES * batch;
     input->constants = stencils->constants + stencils->constant_count * batch;
-    prefetch_constants(input->constants);
+    prefetch_constants(input->constants, 0, 5);
     gather_corners(window->u, places, size, input->u);
     if (window->reads_velocity)
         gather_corners(window->v, places, size, input->v);

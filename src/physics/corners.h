@@ -18,6 +18,22 @@ ALWAYS_INLINE void gather_corners(const Wide *values, const uint16_t *places, in
     }
 }
 
+// The same for a tet, less corner 0's value, which saves a transposition.
+ALWAYS_INLINE void gather_edges(const Wide *values, const uint16_t *places, WideVec *corners) {
+    const double *numbers = (const double *)values;
+    corners[0] = (WideVec){0};
+#pragma GCC unroll 3
+    for (int n = 1; n < 4; n++) {
+        Wide rows[LANES];
+#pragma GCC unroll 4
+        for (int lane = 0; lane < LANES; lane++)
+            rows[lane] = *(const Wide *)(numbers + places[4 * lane + n]) -
+                         *(const Wide *)(numbers + places[4 * lane]);
+        wide_transpose(rows);
+        corners[n] = (WideVec){{rows[0], rows[1], rows[2]}};
+    }
+}
+
 // Adds the first `lanes` stencils' gradients. The energy travels in the fourth lane of corner 0.
 ALWAYS_INLINE void scatter_corners(Wide energy, const WideVec *gradient, const uint16_t *places,
                                    int size, int lanes, Wide *sums) {
@@ -32,9 +48,11 @@ ALWAYS_INLINE void scatter_corners(Wide energy, const WideVec *gradient, const u
     }
 }
 
-// Constants stream from memory: this asks for five cache lines some batches ahead.
-ALWAYS_INLINE void prefetch_constants(const Wide *constants) {
+// Constants stream from memory and are used once. This asks for some of the five cache lines that a
+// batch of tets has, well ahead, and so that they do not push the nodes out of the cache.
+ALWAYS_INLINE void prefetch_constants(const Wide *constants, int first_line, int end_line) {
+    enum { LINES_AHEAD = 50 };
 #pragma GCC unroll 5
-    for (int line = 20; line < 25; line++)
-        __builtin_prefetch(constants + 2 * line);
+    for (int line = first_line; line < end_line; line++)
+        __builtin_prefetch(constants + 2 * (LINES_AHEAD + line), 0, 0);
 }

@@ -1,16 +1,16 @@
 #include "solve/explicit.h"
 
-#include "base/loop.h"
 #include "model/constraints.h"
 #include "model/loads.h"
 #include "model/stepping.h"
+#include "solve/leapfrog.h"
 #include "solve/stable_step.h"
 #include "solve/step_watch.h"
 
 // Between verifications the ranks exchange halos only.
 enum { STEPS_BETWEEN_VERIFYING = 64 };
 
-enum { WILD_NODES, OVERLAP, MAGNITUDE, ELASTIC_ENERGY, SUMS };
+enum { ELASTIC_ENERGY = KICK_SUMS, SUMS };
 
 struct Explicit {
     TimeIntegrator *integrator;
@@ -103,46 +103,6 @@ bool explicit_is_settled(const Explicit *explicit) {
     return explicit->good.step == explicit->integrator->state->step;
 }
 
-// u' = u + h v + h²/2 a, and the old acceleration's share of v' = v + h ((1 − γ) a + γ a').
-static void drift(const void *context, Index begin, Index end) {
-    const Explicit *explicit = context;
-    const State *state = explicit->integrator->state;
-    const double h = explicit->h, gamma = explicit->integrator->stage->gamma;
-    for (Index node = begin; node < end; node++) {
-        const Vec3 v = state->v[node], a = state->a[node];
-        state->u[node] = add_scaled(state->u[node], h, add_scaled(v, h / 2, a));
-        state->v[node] = add_scaled(v, (1 - gamma) * h, a);
-        if (explicit->end_velocity)
-            explicit->end_velocity[node] = add_scaled(v, h, a);
-    }
-}
-
-// m (a' + μ v') = f − ∇E, in which the mass damping μ costs nothing to take implicitly.
-static void kick(const void *context, Index begin, Index end, double *sums) {
-    const Explicit *explicit = context;
-    const Model *model = explicit->integrator->model;
-    const State *state = explicit->integrator->state;
-    const double share = explicit->integrator->stage->gamma * explicit->h;
-    double wild = 0, overlap = 0, magnitude = 0;
-    for (Index node = begin; node < end; node++) {
-        const double mass = model->mass[node], drag = model_body(model, node)->scene->mass_damping;
-        const Vec3 force = sub(model->loads->force[node], explicit->gradient[node]);
-        const Vec3 a = scale(1 / (mass + mass * drag * share),
-                             add_scaled(force, -mass * drag, state->v[node]));
-        const double limit = model->force_limit[node];
-        wild += !(dot(explicit->gradient[node], explicit->gradient[node]) <= limit * limit);
-        if (!model->constraints->freedom[node]) {
-            overlap += mass * dot(a, state->a[node]);
-            magnitude += mass * dot(state->a[node], state->a[node]);
-        }
-        state->a[node] = a;
-        state->v[node] = add_scaled(state->v[node], share, a);
-    }
-    sums[WILD_NODES] = wild;
-    sums[OVERLAP] = overlap;
-    sums[MAGNITUDE] = magnitude;
-}
-
 static bool review_is_due(Explicit *explicit, double *sums) {
     const Model *model = explicit->integrator->model;
     team_sum(model->team, sums, SUMS);
@@ -226,14 +186,15 @@ static StepResult verify(Explicit *explicit, bool review) {
 StepResult explicit_step(Explicit *explicit, double time, bool shown) {
     Model *model = explicit->integrator->model;
     State *state = explicit->integrator->state;
-    const int threads = model->team->threads;
     explicit->h = time - state->time;
     model_set_time(model, time, explicit->h);
     terms_begin_step(model, &(Point){state->u, state->v}, (Span){state->time, time});
 
     if (explicit->start)
         model_copy_field(model, state->u, explicit->start);
-    parallel_for(threads, model->layout->owned, drift, explicit);
+    const Leap leap = {model, state, explicit->h, explicit->integrator->stage->gamma,
+                       explicit->gradient, explicit->end_velocity};
+    leap_drift(&leap);
     constraints_impose_targets(model->constraints, state->u);
     if (explicit->end_velocity)
         constraints_impose_rates(model->constraints, state->u, explicit->end_velocity, NULL);
@@ -248,7 +209,7 @@ StepResult explicit_step(Explicit *explicit, double time, bool shown) {
     Forces forces = {.conservative = explicit->gradient, .other = explicit->gradient};
     model_forces(model, state->u, explicit->end_velocity, &forces);
     double sums[SUMS] = {[ELASTIC_ENERGY] = forces.energy[ROLE_ELASTIC]};
-    parallel_sum(threads, model->layout->owned, kick, explicit, SUMS, sums);
+    leap_kick(&leap, sums);
     constraints_impose_rates(model->constraints, state->u, state->v, state->a);
     terms_commit(model, state->u);
     state_advance(model, state, time);

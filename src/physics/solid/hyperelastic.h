@@ -33,13 +33,25 @@ typedef struct {
     Law law;
 } Deformation;
 
-// cof(I + H) − I = tr(H) I − Hᵀ + cof H, and det(I + H) − 1 = tr H + tr cof H + det H.
+// Entry (i, j) of C = cof(I + H) − I, with the 1s multiplied out.
+ALWAYS_INLINE Wide cofactor_entry(const WideMat *H, int i, int j) {
+    const int k = (i + 1) % 3, l = (i + 2) % 3, m = (j + 1) % 3, n = (j + 2) % 3;
+    const Wide km = H->row[k].at[m], kn = H->row[k].at[n], lm = H->row[l].at[m],
+               ln = H->row[l].at[n];
+    const Wide linear = i == j ? km + ln : k == n ? -lm : -kn;
+    return km * ln + (linear - kn * lm);
+}
+
+ALWAYS_INLINE WideVec cofactor_row(const WideMat *H, int i) {
+    return (WideVec){{cofactor_entry(H, i, 0), cofactor_entry(H, i, 1), cofactor_entry(H, i, 2)}};
+}
+
+// Along the first row, det(I + H) − 1 = H₀₀ + C₀₀ + H₀·C₀.
 ALWAYS_INLINE Strain strain_of(const Batch *batch) {
-    const WideMat H = tet_field_gradient(batch, batch->u), cofactor = mat_cofactor(H);
-    const Wide trace = mat_trace(H);
-    return (Strain){H, mat_add_diagonal(mat_add_scaled(cofactor, wide(-1), mat_transpose(H)), trace),
-                    trace + mat_dot(H, H) / 2,
-                    trace + mat_trace(cofactor) + wide_dot(H.row[0], cofactor.row[0])};
+    const WideMat H = tet_field_gradient(batch, batch->u);
+    const WideMat C = {{cofactor_row(&H, 0), cofactor_row(&H, 1), cofactor_row(&H, 2)}};
+    return (Strain){H, C, mat_trace(H) + mat_dot(H, H) / 2,
+                    H.row[0].at[0] + C.row[0].at[0] + wide_dot(H.row[0], C.row[0])};
 }
 
 ALWAYS_INLINE Deformation deformation_of(Strain strain, const double *parameters, LawFunction law) {
@@ -102,8 +114,8 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
 #pragma GCC unroll 1
         for (int k = 0; k < GROUP_BATCHES; k++) {
             batch.constants = constants + TET_CONSTANTS * k;
-            prefetch_constants(batch.constants + 60);
-            gather_corners(groups.u, places + 4 * LANES * k, 4, batch.u);
+            prefetch_constants(batch.constants, 0, 2);
+            gather_edges(groups.u, places + 4 * LANES * k, batch.u);
             const Strain strain = strain_of(&batch);
             mat_store(&stages[k].strain.H, strain.H);
             if (uses[INVARIANT_J])
@@ -113,6 +125,7 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
         }
 #pragma GCC unroll 1
         for (int k = 0; k < GROUP_BATCHES; k++) {
+            prefetch_constants(constants + TET_CONSTANTS * k, 2, 3);
             const WideMat E = green_strain(stages[k].strain.H);
             const Law found = law(parameters, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
             const Wide volume = constants[TET_CONSTANTS * k + TET_VOLUME];
@@ -126,6 +139,7 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
         for (int k = 0; k < GROUP_BATCHES; k++) {
             WideVec gradient[4];
             batch.constants = constants + TET_CONSTANTS * k;
+            prefetch_constants(batch.constants, 3, 5);
             tet_spread(&batch, piola_of(&stages[k].strain, uses, stages[k].first, stages[k].pressure_part), gradient);
             scatter_corners(stages[k].energy, gradient, places + 4 * LANES * k, 4, LANES, groups.sums);
         }
