@@ -97,7 +97,7 @@ static void ask(const void *context, Index stretch, Basket *basket) {
     for (Index place = begin; place < end; place += LANES) {
         BoxGroup group = {.from = meeting->kind == SAME_ELEMENTS ? place + 1 : -LANES};
         for (; group.count < LANES && place + group.count < end; group.count++) {
-            const Index at = place + group.count, e = askers->order ? askers->order[at] : at;
+            const Index e = place + group.count;
             group.boxes[group.count] = &askers->boxes[e];
             round.askers[group.count] = askers->elements.corners + askers->size * e;
         }

@@ -8,8 +8,7 @@
 typedef struct {
     Elements elements;
     int size;           // of each, in corners
-    MovingBox *boxes;   // of askers
-    const Index *order; // of askers: one that keeps near ones together, or NULL
+    MovingBox *boxes;   // of askers, which go fastest if near ones follow each other
     BoxTree *tree;      // of the others
 } Party;
 

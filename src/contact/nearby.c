@@ -7,7 +7,7 @@
 
 // Past so many pairs for each of its elements, and some more, a rank gives up.
 enum { PAIRS_PER_ELEMENT = 50, SPARE_PAIRS = 2000000 };
-enum { REFITS_PER_TREE = 20 };
+enum { REFITS_PER_TREE = 12 }; // searches that start anew
 
 // The share of its pad beyond which a point is searched for again, along with those that must be.
 static const double SOON_ASTRAY = 0.5;
@@ -70,11 +70,25 @@ static void meet(Findings *findings, Party askers, Party others, int kind, int c
                                   findings->limit - findings->count));
 }
 
+static void plant_tree(Nearby *nearby, const Tracks *tracks, int dimension) {
+    const Elements own = nearby->points->surface->own[dimension];
+    const int size = dimension + 1;
+    Scope *scratch = scope_open(nearby->tree_scope);
+    BoxTree *tree = nearby->trees[dimension] =
+        tree_create(nearby->tree_scope, tracks_boxes(scratch, tracks, own, dimension), own.count);
+    scope_close(scratch);
+    Index *corners = NEW(nearby->tree_scope, Index, size * own.count);
+    for (Index k = 0; k < size * own.count; k++)
+        corners[k] = own.corners[size * tree_order(tree)[k / size] + k % size];
+    nearby->sorted[dimension] = (Elements){own.count, corners};
+    tree_renumber(tree);
+}
+
 // Edges and triangles are left out where only vertices ask. The triangles' tree is just for its
 // order.
 static void form_parties(Nearby *nearby, Findings *findings) {
     const Surface *surface = nearby->points->surface;
-    if (nearby->refits_left-- == 0) {
+    if (!nearby->list_scope && nearby->refits_left-- == 0) {
         if (nearby->tree_scope)
             scope_close(nearby->tree_scope);
         nearby->tree_scope = scope_open(surface->model->scope);
@@ -87,12 +101,13 @@ static void form_parties(Nearby *nearby, Findings *findings) {
     for (int dimension = POINTS; dimension < TETS; dimension++) {
         if (!needs[dimension])
             continue;
-        const Elements elements = surface->own[dimension];
+        if (!nearby->trees[dimension])
+            plant_tree(nearby, &findings->tracks, dimension);
+        const Elements elements = nearby->sorted[dimension];
         MovingBox *boxes = tracks_boxes(findings->scope, &findings->tracks, elements, dimension);
-        BoxTree **tree = &nearby->trees[dimension];
-        if (!*tree || (surface->bodies_meet && dimension < TRIANGLES))
-            update_tree(nearby->tree_scope, tree, boxes, elements.count);
-        findings->own[dimension] = (Party){elements, dimension + 1, boxes, tree_order(*tree), *tree};
+        if (surface->bodies_meet && dimension < TRIANGLES)
+            tree_refit(nearby->trees[dimension], boxes);
+        findings->own[dimension] = (Party){elements, dimension + 1, boxes, nearby->trees[dimension]};
     }
 }
 
@@ -102,7 +117,7 @@ static void welcome_guests(Nearby *nearby, Findings *findings, int lowest, Party
         return;
     const Party *own = findings->own;
     Elements elements[TETS] = {0};
-    nearby->points = invite_guests(findings->scope, nearby->points, surface->own,
+    nearby->points = invite_guests(findings->scope, nearby->points, nearby->sorted,
                                    (MovingBox *[]){own[0].boxes, own[1].boxes, own[2].boxes},
                                    nearby->trees, lowest, nearby->keeps_guests, elements);
     findings->tracks = tracks_create(findings->scope, nearby->points, nearby->points->aim);

@@ -22,6 +22,7 @@ typedef struct {
     double *listed_depths;
     int64_t searches; // so far
     int refits_left;
+    Elements sorted[TETS]; // the surface's own, in the order of their trees
     BoxTree *trees[TETS];
     BoxTree *(*obstacle_trees)[TETS];
 } Nearby;

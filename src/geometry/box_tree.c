@@ -138,6 +138,14 @@ const Index *tree_order(const BoxTree *tree) {
     return tree->order;
 }
 
+void tree_renumber(BoxTree *tree) {
+    for (Index place = 0; place < tree->count; place++)
+        tree->order[place] = place;
+    for (Branch *branch = tree->branches; branch < tree->branches + tree->branch_count; branch++)
+        for (int k = 0; k < LANES; k++)
+            branch->child[k] = branch->child[k] < 0 ? ~(branch->end[k] - 1) : branch->child[k];
+}
+
 // The bits of the lanes that meet one box. Its bounds lie `stride` numbers apart along the axes.
 ALWAYS_INLINE unsigned lanes_meeting(const WideBox *boxes, const double *const low[2],
                                      const double *const high[2], int stride) {

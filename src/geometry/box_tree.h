@@ -23,6 +23,9 @@ void tree_refit(BoxTree *tree, const MovingBox *boxes);
 // The boxes' numbers, in an order that keeps near ones together.
 const Index *tree_order(const BoxTree *tree);
 
+// Gives each box the number of its place in that order, so that a refit streams through them.
+void tree_renumber(BoxTree *tree);
+
 // Calls visit(context, i) for each box that meets `query`, and comes at or after `from` in the
 // tree's order. Safe on any thread.
 void tree_visit(const BoxTree *tree, const MovingBox *query, Index from,

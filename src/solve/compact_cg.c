@@ -13,10 +13,12 @@ typedef struct {
 } FloatLever;
 
 typedef struct {
-    double squares;  // of the weighted residual
-    double overlap;  // r·D⁻¹ r
-    double diagonal; // p·D p
-} ChunkSums;
+    RigidMotion force; // Pᵀ r
+    double squares;    // of the weighted residual
+    double overlap;    // r·D⁻¹ r
+    double diagonal;   // p·D p
+    int body;
+} AggregateSums;
 
 // The matrix is divided by a typical stiffness and the right-hand side by its size, so that the
 // scene's units do not matter. Vectors are by place.
@@ -31,13 +33,15 @@ struct CompactCg {
     Wide *x;
     Float3 *r, *p;
     Float3 *q;           // A p, then D⁻¹ r, then zero
-    RigidMotion *forces; // Pᵀ r
-    ChunkSums *sums;
+    AggregateSums *sums;
+    double *overlaps; // each body's part of r·M⁻¹ r, and then the squares of all
+    double *gains;    // of each body
     // Of the solve.
     const Vec3 *rhs;
     const double *weights;
     double size, overlap, last_overlap; // the second is r·M⁻¹ r
     float alpha, beta;
+    int iterations;
 };
 
 CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level) {
@@ -58,8 +62,12 @@ CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_lev
                         NEW(scope, Wide, owned),
                         NEW(scope, Float3, owned),
                         .q = NEW(scope, Float3, owned),
-                        NEW(scope, RigidMotion, two_level->aggregates.count),
-                        NEW(scope, ChunkSums, compact_chunks(matrix).count)};
+                        NEW(scope, AggregateSums, two_level->aggregates.count),
+                        NEW(scope, double, model->scene->body_count + 1),
+                        NEW(scope, double, model->scene->body_count)};
+    const Buckets members = two_level->aggregates.members;
+    for (Index a = 0; a < two_level->aggregates.count; a++)
+        self->sums[a].body = model->body_of[members.values[members.first[a]]];
     return self;
 }
 
@@ -97,11 +105,10 @@ void compact_cg_update(CompactCg *self) {
 static void advance(const void *context, Index chunk) {
     const CompactCg self = *(const CompactCg *)context;
     const Buckets members = self.two_level->aggregates.members;
-    ChunkSums sums = {0};
     for (Index a = self.chunks.cuts[chunk]; a < self.chunks.cuts[chunk + 1]; a++) {
         const Index begin = members.first[a], end = members.first[a + 1];
-        const float weight =
-            (float)(self.size * self.weights[self.model->body_of[members.values[begin]]]);
+        AggregateSums *sums = &self.sums[a];
+        const float weight = (float)(self.size * self.weights[sums->body]);
         Float3 squares = {0}, overlap = {0}, force = {0};
         Diagonals moments = {0};
         for (Index place = begin; place < end; place++) {
@@ -114,31 +121,33 @@ static void advance(const void *context, Index chunk) {
             force += self.levers[place].shift * r;
             moments = add_product(moments, diagonals_of(&self.levers[place].turn), r);
         }
-        sums.squares += float3_sum(squares);
-        sums.overlap += float3_sum(overlap);
-        self.two_level->motions[a] = self.forces[a] =
+        sums->squares = float3_sum(squares);
+        sums->overlap = float3_sum(overlap);
+        self.two_level->motions[a] = sums->force =
             (RigidMotion){float3_vec3(force), float3_vec3(sum_of_products(moments))};
     }
-    self.sums[chunk] = sums;
 }
 
 static PetscErrorCode update_residual(CompactCg *self, double *length) {
     const TwoLevel *two_level = self->two_level;
     each_chunk(self, advance);
     PetscCall(coarse_solve(two_level->coarse, two_level->motions));
-    ChunkSums total = {0};
-    for (Index chunk = 0; chunk < self->chunks.count; chunk++) {
-        total.squares += self->sums[chunk].squares;
-        total.overlap += self->sums[chunk].overlap;
+    const int bodies = self->model->scene->body_count;
+    memset(self->overlaps, 0, (size_t)(bodies + 1) * sizeof(double));
+    for (Index a = 0; a < two_level->aggregates.count; a++) {
+        const AggregateSums *sums = &self->sums[a];
+        const RigidMotion *motion = &two_level->motions[a];
+        self->overlaps[bodies] += sums->squares;
+        self->overlaps[sums->body] +=
+            sums->overlap + self->stiffness * (dot(sums->force.linear, motion->linear) +
+                                               dot(sums->force.angular, motion->angular));
     }
-    for (Index a = 0; a < two_level->aggregates.count; a++)
-        total.overlap +=
-            self->stiffness * (dot(self->forces[a].linear, two_level->motions[a].linear) +
-                               dot(self->forces[a].angular, two_level->motions[a].angular));
-    team_sum(self->model->team, (double *)&total, sizeof total / sizeof(double));
+    team_sum(self->model->team, self->overlaps, bodies + 1);
     self->last_overlap = self->overlap;
-    self->overlap = total.overlap;
-    *length = sqrt(total.squares);
+    self->overlap = 0;
+    for (int b = 0; b < bodies; b++)
+        self->overlap += self->overlaps[b];
+    *length = sqrt(self->overlaps[bodies]);
     return 0;
 }
 
@@ -146,7 +155,6 @@ static PetscErrorCode update_residual(CompactCg *self, double *length) {
 static void turn_direction(const void *context, Index chunk) {
     const CompactCg self = *(const CompactCg *)context;
     const Index *first = self.two_level->aggregates.members.first;
-    double sum = 0;
     for (Index a = self.chunks.cuts[chunk]; a < self.chunks.cuts[chunk + 1]; a++) {
         const Float3 linear = float3(scale(self.stiffness, self.two_level->motions[a].linear));
         const Float3 angular = float3(scale(self.stiffness, self.two_level->motions[a].angular));
@@ -159,9 +167,8 @@ static void turn_direction(const void *context, Index chunk) {
             weighed += lever->stiffness * p * p;
             self.q[place] = (Float3){0};
         }
-        sum += float3_sum(weighed);
+        self.sums[a].diagonal = float3_sum(weighed);
     }
-    self.sums[chunk].diagonal = sum;
 }
 
 static void load_rhs(const void *context, Index begin, Index end) {
@@ -176,24 +183,38 @@ static void load_rhs(const void *context, Index begin, Index end) {
 }
 
 PetscErrorCode compact_cg_start(CompactCg *self, const Vec3 *rhs, double size,
-                                const double *weights, double *length) {
+                                const double *weights, CgProgress *progress) {
     self->rhs = rhs;
     self->size = size;
     self->weights = weights;
     self->alpha = 0;
-    self->overlap = INFINITY;
+    self->iterations = 0;
+    self->overlap = progress->growth = INFINITY;
+    memset(self->gains, 0, (size_t)self->model->scene->body_count * sizeof(double));
     parallel_for(self->model->team->threads, self->model->layout->owned, load_rhs, self);
-    return update_residual(self, length);
+    return update_residual(self, &progress->length);
 }
 
-PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, double *length) {
+// An iteration gains α r·M⁻¹ r.
+static double count_gains(CompactCg *self) {
+    double growth = 0;
+    self->iterations++;
+    for (int b = 0; b < self->model->scene->body_count; b++) {
+        const double gain = self->alpha * fabs(self->overlaps[b]);
+        self->gains[b] += gain;
+        growth = gain > 0 ? fmax(growth, self->iterations * gain / self->gains[b]) : growth;
+    }
+    return growth;
+}
+
+PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, CgProgress *progress) {
     enum { CURVATURE, DIAGONAL, SUMS };
     self->beta = (float)(self->overlap / self->last_overlap);
     each_chunk(self, turn_direction);
     double sums[SUMS] = {0};
     PetscCall(compact_multiply(self->matrix, self->q, &sums[CURVATURE]));
-    for (Index chunk = 0; chunk < self->chunks.count; chunk++)
-        sums[DIAGONAL] += self->sums[chunk].diagonal;
+    for (Index a = 0; a < self->two_level->aggregates.count; a++)
+        sums[DIAGONAL] += self->sums[a].diagonal;
     team_sum(self->model->team, sums, SUMS);
     const bool is_trusted =
         fabs(sums[CURVATURE]) > self->softest * sums[DIAGONAL] && self->overlap > 0;
@@ -201,8 +222,9 @@ PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, double *l
     if (*outcome != CG_GOES_ON)
         return 0;
     self->alpha = (float)(self->overlap / sums[CURVATURE]);
-    PetscCall(update_residual(self, length));
-    *outcome = isfinite(*length) ? CG_GOES_ON : CG_NEEDS_DOUBLES;
+    progress->growth = count_gains(self);
+    PetscCall(update_residual(self, &progress->length));
+    *outcome = isfinite(progress->length) ? CG_GOES_ON : CG_NEEDS_DOUBLES;
     return 0;
 }
 

@@ -21,9 +21,15 @@ CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_lev
 // After two_level_update().
 void compact_cg_update(CompactCg *self);
 
-// The rest are fit for a callback. A residual's `length` is its norm with each body's entry of
-// `weights` on that body's nodes. `size` is any measure of the right-hand side, but zero.
+typedef struct {
+    double length; // of the residual, with each body's entry of `weights` on that body's nodes
+    // The energy g that the solve has gained grows with the iterations k. This is d ln g / d ln k
+    // for the body where it is largest (after Nash and Sofer 1990).
+    double growth;
+} CgProgress;
+
+// The rest are fit for a callback. `size` is any measure of the right-hand side, but zero.
 PetscErrorCode compact_cg_start(CompactCg *self, const Vec3 *rhs, double size,
-                                const double *weights, double *length);
-PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, double *length);
+                                const double *weights, CgProgress *progress);
+PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, CgProgress *progress);
 void compact_cg_solution(const CompactCg *self, Vec3 *solution);

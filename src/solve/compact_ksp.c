@@ -6,10 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-typedef struct {
-    CompactCg *cg;
-    const double *weights;
-} Context;
+// Then a solve has about nine tenths of its energy, in a third of the iterations.
+static const double ROUGH_GROWTH = 0.1;
+enum { LEAST_ROUGH_ITERATIONS = 5 };
 
 // Monitors see the weighted norm, scaled to start at the plain one.
 static PetscErrorCode report(KSP ksp, PetscReal length) {
@@ -22,7 +21,7 @@ static PetscErrorCode report(KSP ksp, PetscReal length) {
 }
 
 static PetscErrorCode solve(KSP ksp) {
-    const Context *context;
+    const CompactSolve *context;
     PetscReal size;
     PetscCall(KSPGetApplicationContext(ksp, &context));
     PetscCall(VecNorm(ksp->vec_rhs, NORM_2, &size));
@@ -31,20 +30,23 @@ static PetscErrorCode solve(KSP ksp) {
     if (ksp->reason)
         return 0;
     const PetscScalar *rhs;
-    double first, length;
+    CgProgress first, now;
     PetscCall(VecGetArrayRead(ksp->vec_rhs, &rhs));
     PetscCall(compact_cg_start(context->cg, (const Vec3 *)rhs, size, context->weights, &first));
     PetscCall(VecRestoreArrayRead(ksp->vec_rhs, &rhs));
-    if (!isnormal(first))
+    if (!isnormal(first.length))
         ksp->reason = KSP_NEEDS_DOUBLES;
     while (!ksp->reason) {
         CgOutcome outcome;
-        PetscCall(compact_cg_iterate(context->cg, &outcome, &length));
+        PetscCall(compact_cg_iterate(context->cg, &outcome, &now));
         ksp->its++;
         if (outcome == CG_GOES_ON)
-            PetscCall(report(ksp, length / first * size));
+            PetscCall(report(ksp, now.length / first.length * size));
         else
             ksp->reason = outcome == CG_INDEFINITE ? KSP_DIVERGED_INDEFINITE_MAT : KSP_NEEDS_DOUBLES;
+        if (!ksp->reason && context->is_rough && ksp->its >= LEAST_ROUGH_ITERATIONS &&
+            now.growth < ROUGH_GROWTH)
+            ksp->reason = KSP_CONVERGED_ITS;
     }
     PetscScalar *solution;
     PetscCall(VecGetArrayWrite(ksp->vec_sol, &solution));
@@ -82,17 +84,16 @@ static bool understands_options(Scope *scope) {
     return understands;
 }
 
-KSP compact_ksp_create(Scope *scope, const Team *team, CompactCg *cg, const double *weights) {
+KSP compact_ksp_create(Scope *scope, const Team *team, CompactSolve *context) {
     if (!understands_options(scope))
         return NULL;
     KSP ksp;
     PC pc;
-    const Context context = {cg, weights};
     PETSC(scope, KSPRegister("pliant", set_methods));
     PETSC(scope, KSPCreate(team->comm, &ksp));
     petsc_own(scope, ksp);
     PETSC(scope, KSPSetType(ksp, "pliant"));
-    PETSC(scope, KSPSetApplicationContext(ksp, COPY(scope, &context, 1)));
+    PETSC(scope, KSPSetApplicationContext(ksp, context));
     PETSC(scope, KSPGetPC(ksp, &pc));
     PETSC(scope, PCSetType(pc, PCSHELL));
     PETSC(scope, PCShellSetName(pc, "Pliant's two-level method, in single precision"));

@@ -8,6 +8,12 @@
 // It ends with this reason where floats do not do.
 #define KSP_NEEDS_DOUBLES KSP_DIVERGED_BREAKDOWN
 
-// Collective. NULL if the options ask for more of the linear solver than this one has. `weights`
-// are those of compact_cg_start(), and must stay.
-KSP compact_ksp_create(Scope *scope, const Team *team, CompactCg *cg, const double *weights);
+typedef struct {
+    CompactCg *cg;
+    const double *weights; // of compact_cg_start()
+    bool is_rough;         // then it also ends once its energy has all but stopped growing
+} CompactSolve;
+
+// Collective. NULL if the options ask for more of the linear solver than this one has. Each solve
+// reads `context` anew.
+KSP compact_ksp_create(Scope *scope, const Team *team, CompactSolve *context);

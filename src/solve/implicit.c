@@ -24,6 +24,10 @@ Implicit *implicit_create(Scope *scope, TimeIntegrator *integrator) {
     DirectSolves *direct = linear_direct_solves(implicit->newton->linear);
     KEEP(integrator->model->registry, "implicit/direct_ration", direct->ration);
     KEEP(integrator->model->registry, "implicit/direct_left", direct->left);
+    Blend *blend = &implicit->newton->blend;
+    KEEP(integrator->model->registry, "implicit/convexity", blend->convexity);
+    KEEP(integrator->model->registry, "implicit/patience", blend->patience);
+    KEEP(integrator->model->registry, "implicit/wait", blend->wait);
     KEEP(integrator->model->registry, "implicit/last_step", implicit->last_step);
     const Scene *scene = integrator->model->scene;
     implicit->contact_forces = NEW(scope, double, scene->body_count);
@@ -284,9 +288,12 @@ static StepResult try_step(Implicit *implicit, double time) {
 StepResult implicit_step(Implicit *implicit, double time) {
     const Model *model = implicit->integrator->model;
     DirectSolves *direct = linear_direct_solves(implicit->newton->linear), before = *direct;
+    const Blend blend = implicit->newton->blend;
     const StepResult result = try_step(implicit, time);
     if (result == STEP_DROPPED)
         *direct = before;
+    if (result != STEP_TAKEN)
+        implicit->newton->blend = result == STEP_DROPPED ? blend : (Blend){0};
     if (result == STEP_TAKEN) {
         terms_commit(model, implicit->newton->search.now.u);
         terms_settle(model);

@@ -9,6 +9,8 @@
 
 #include <petscksp.h>
 
+static const double LEAST_FLOAT_REDUCTION = 1e-6;
+
 struct Linear {
     Scope *scope;
     const Model *model;
@@ -27,7 +29,7 @@ struct Linear {
     TwoLevel *two_level; // NULL if every body is banded
     Band *band;          // NULL if none is
     Cholesky *factor;
-    CompactCg *compact;
+    CompactSolve compact;
     // What the solvers were last made ready for.
     int64_t prepared_version; // of the matrix, or 0
     bool is_factored, is_compact_current;
@@ -288,9 +290,10 @@ Linear *linear_create(Scope *scope, const Model *model) {
         linear->two_level = two_level_create(scope, model->team, linear->matrix, &linear->placement,
                                              model->vertex_total);
     if (linear->two_level && !linear->band) {
-        linear->compact = compact_cg_create(scope, model, linear->two_level);
+        linear->compact =
+ (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};
         linear->compact_ksp =
-            compact_ksp_create(scope, model->team, linear->compact, linear->weights);
+            compact_ksp_create(scope, model->team, &linear->compact);
     }
     if (!linear->compact_ksp)
         try_options(linear);
@@ -314,7 +317,7 @@ static KSPConvergedReason iterate(Linear *linear, KSP ksp) {
 static KSPConvergedReason iterate_in_floats(Linear *linear) {
     Scope *scope = linear->scope;
     if (!linear->is_compact_current)
-        compact_cg_update(linear->compact);
+        compact_cg_update(linear->compact.cg);
     linear->is_compact_current = true;
     Mat whole;
     PetscInt limit;
@@ -325,10 +328,12 @@ static KSPConvergedReason iterate_in_floats(Linear *linear) {
     return iterate(linear, linear->compact_ksp);
 }
 
+// Floats are for solves that Newton's method checks and mends.
 static KSPConvergedReason solve_prepared(Linear *linear) {
     PETSC(linear->scope, weighted_norm(linear, linear->rhs, &linear->excess));
-    const bool is_lone = linear->model->scene->solver.newton_steps > 0;
-    if (!linear->compact_ksp || is_direct(linear) || is_lone)
+    const bool is_exact = linear->model->scene->solver.newton_steps > 0 ||
+                          linear->excess * LEAST_FLOAT_REDUCTION > 1;
+    if (!linear->compact_ksp || is_direct(linear) || is_exact)
         return iterate(linear, linear->ksp);
     const KSPConvergedReason reason = iterate_in_floats(linear);
     return reason == KSP_NEEDS_DOUBLES ? iterate(linear, linear->ksp) : reason;
@@ -346,7 +351,8 @@ static void go_direct(Linear *linear) {
 }
 
 // A solve that ran out of iterations still gives a direction downhill, which Newton's method uses.
-bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals, Vec3 *x) {
+bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals, bool is_rough, Vec3 *x) {
+    linear->compact.is_rough = is_rough;
     for (int b = 0; b < linear->model->scene->body_count; b++)
         linear->weights[b] = goals[b] > 0 ? 1 / goals[b] : 0;
     fill_vector(linear, linear->rhs, rhs);
@@ -359,7 +365,7 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
     const KSPConvergedReason reason = solve_prepared(linear);
     if (reason == KSP_DIVERGED_ITS && linear->may_factor && !is_direct(linear)) {
         go_direct(linear);
-        return linear_solve(linear, u, rhs, goals, x);
+        return linear_solve(linear, u, rhs, goals, is_rough, x);
     }
     if (is_direct(linear))
         linear->direct.left--;

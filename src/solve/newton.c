@@ -9,6 +9,8 @@
 
 // A dynamic step that takes more is better cut. Cutting helps little in statics.
 enum { DYNAMIC_ITERATIONS = 100, STATIC_ITERATIONS = 1000 };
+// In iterations. From the first on, a wait for a less convex Hessian outlasts its step.
+enum { LASTING_PATIENCE = 7, MOST_PATIENCE = 31 };
 
 // By how much a linear solve lowers the residual, at least.
 static const double LOOSEST_SOLVE = 0.03;
@@ -46,10 +48,10 @@ static void linearize(const Newton *newton, BlockMatrix *matrix) {
     const Iterate *now = &newton->search.now;
     if (equations->model->scene->solver.newton_steps == 1 && equations->inertia > 0 &&
         newton->goals.iterations == 1)
-        equations_linearize_start(equations, now, newton->convexity, newton->shifts, matrix,
+        equations_linearize_start(equations, now, newton->blend.convexity, newton->shifts, matrix,
                                   newton->rhs);
     else
-        equations_linearize(equations, now, newton->convexity, newton->shifts, matrix);
+        equations_linearize(equations, now, newton->blend.convexity, newton->shifts, matrix);
 }
 
 // A d = −r in the free directions, where the held part of d is the way to the targets.
@@ -112,8 +114,10 @@ static bool find_direction(Newton *newton, double reduction) {
 
     phase_begin(model->phases, PHASE_SOLVE);
     choose_limits(newton, reduction);
+    // With a blended Hessian an iteration gains about half of what is left, however well it is solved.
+    const bool is_rough = newton->blend.convexity > 0 && newton->equations->inertia > 0;
     const bool solved = linear_solve(newton->linear, newton->search.now.u, newton->rhs,
-                                     newton->limits, newton->search.direction);
+                                     newton->limits, is_rough, newton->search.direction);
     constraints_keep_free_at(model->constraints, newton->search.now.u, newton->search.direction);
     const bool downhill = measure_gains(newton) >= 0;
     if (!newton->search.arrived)
@@ -128,7 +132,7 @@ static double move(Newton *newton) {
     const int newton_steps = newton->equations->model->scene->solver.newton_steps;
     if (newton_steps == 1)
         return search_whole_way(&newton->search,
-                                newton->convexity == 1 || newton->equations->inertia == 0);
+                                newton->blend.convexity == 1 || newton->equations->inertia == 0);
     return search_line(&newton->search,
                        newton_steps == 0 && !newton->verdict.has_changed); // a debt needs one merit
 }
@@ -148,7 +152,7 @@ static bool try_hessian(Newton *newton, double reduction) {
         note(model->scope,
              "step %lld: convexity %.2g, %lld Krylov iterations, share %.3g taken, residual %.3g "
              "times its goal%s",
-             (long long)newton->equations->state->step + 1, newton->convexity, (long long)krylov,
+             (long long)newton->equations->state->step + 1, newton->blend.convexity, (long long)krylov,
              share, excess(&newton->goals, 1), newton->keeps_matrix ? ", with the same matrix" : "");
     return share > 0;
 }
@@ -158,20 +162,23 @@ static bool try_hessian(Newton *newton, double reduction) {
 // contact stays indefinite, so there each failure doubles the wait for the next try.
 static bool improve(Newton *newton, double reduction) {
     const bool is_lone = newton->equations->model->scene->solver.newton_steps == 1;
+    Blend *blend = &newton->blend;
     bool has_failed = false;
     if (newton->keeps_matrix && try_hessian(newton, reduction))
         return true;
     newton->keeps_matrix = false;
     while (!try_hessian(newton, reduction)) {
-        if (newton->convexity == 1)
+        if (blend->convexity == 1)
             return false;
-        newton->convexity = is_lone ? 1 : fmin(fmax(4 * newton->convexity, 0.25), 1);
+        blend->convexity = is_lone ? 1 : fmin(fmax(4 * blend->convexity, 0.25), 1);
         has_failed = true;
     }
     if (has_failed && newton->verdict.has_changed && newton->equations->inertia > 0)
-        newton->wait = newton->patience = newton->patience < 4 ? 2 * newton->patience + 1 : 8;
-    if (newton->wait-- <= 0)
-        newton->convexity = newton->convexity > 1.0 / 64 ? newton->convexity / 3 : 0;
+        blend->wait = blend->patience = (int)fmin(2 * blend->patience + 1, MOST_PATIENCE);
+    if (blend->wait > 0)
+        blend->wait--;
+    else
+        blend->convexity = blend->convexity > 1.0 / 64 ? blend->convexity / 3 : 0;
     return true;
 }
 
@@ -215,7 +222,7 @@ static bool may_keep_matrix(const Newton *newton, double progress, double left) 
     if (newton->equations->inertia == 0 || model->scene->solver.newton_steps > 0 ||
         newton->verdict.has_changed || model->references || model->part_total > 0)
         return false;
-    return newton->share == 1 && newton->convexity == 0 && progress > 0 &&
+    return newton->share == 1 && newton->blend.convexity == 0 && progress > 0 &&
            progress < 0.1 && progress * left < 10;
 }
 
@@ -230,16 +237,26 @@ static double choose_reduction(const Newton *newton, double progress) {
     return progress == 0 ? LOOSEST_SOLVE : fmin(0.9 * progress * progress, LOOSEST_SOLVE);
 }
 
+// Whether the last step left a shell whose exact Hessian has failed time and again.
+static bool goes_on_buckling(const Newton *newton) {
+    const Scene *scene = newton->equations->model->scene;
+    return newton->equations->inertia > 0 && scene->solver.newton_steps == 0 &&
+           scene_has(scene, BODY_SHELL) && newton->blend.patience >= LASTING_PATIENCE &&
+           newton->blend.convexity >= 0.25;
+}
+
 bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
     const SceneSolver *solver = &newton->equations->model->scene->solver;
     const Search *search = &newton->search;
     const int most = newton->equations->inertia > 0 ? DYNAMIC_ITERATIONS : STATIC_ITERATIONS;
     const int limit = solver->newton_steps > 0 ? solver->newton_steps : most;
-    search_start(&newton->search, solver->newton_steps == 1 ? 0 : lookahead);
+    const bool is_buckling = goes_on_buckling(newton);
+    if (!is_buckling)
+        newton->blend = (Blend){0};
+    search_start(&newton->search, solver->newton_steps == 1 ? 0 : lookahead, is_buckling);
     newton->trouble = "the forces are not finite";
-    newton->convexity = 0;
     newton->caution = 1;
-    newton->goals.iterations = newton->krylov_iterations = newton->patience = newton->wait = 0;
+    newton->goals.iterations = newton->krylov_iterations = 0;
     newton->dropped = false;
     double before = INFINITY;
     revise(newton);

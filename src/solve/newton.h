@@ -6,6 +6,12 @@
 #include "solve/linear.h"
 #include "solve/search.h"
 
+// Of the exact Hessian with a convex one. A buckling shell takes it from step to step.
+typedef struct {
+    double convexity;   // of the next Hessian
+    int patience, wait; // iterations before a less convex one is tried: in all, and still
+} Blend;
+
 typedef struct {
     const Equations *equations;
     Linear *linear;
@@ -14,8 +20,7 @@ typedef struct {
     Goals goals;
     double *limits, *shifts; // for each body: of the linear solve's residual, and Levenberg's
     Balance *unrevised;      // scratch, for each body
-    double convexity;        // of the next Hessian
-    int patience, wait;      // iterations before a less convex one is tried: in all, and still
+    Blend blend;
     double caution;          // grows when a step has to be shortened, and shrinks when not
     double share;            // of the last direction that was taken
     bool keeps_matrix;       // for the next direction

@@ -59,7 +59,7 @@ static bool is_at_targets(const Model *model, const Vec3 *u) {
     return team_total(model->team, away) == 0;
 }
 
-void search_start(Search *search, double lookahead) {
+void search_start(Search *search, double lookahead, bool coasts) {
     const Model *model = search->equations->model;
     const State *state = search->equations->state;
     move_to(search, state->u);
@@ -73,7 +73,7 @@ void search_start(Search *search, double lookahead) {
         constraints_keep_free(model->constraints, search->direction);
     fit_spins(search);
     if (try_share(search, lookahead, false) &&
-        (!search->arrived || trial_change(search).actual < 0))
+        (!search->arrived || coasts || trial_change(search).actual < 0))
         accept_trial(search);
 }
 

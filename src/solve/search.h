@@ -24,7 +24,9 @@ typedef struct {
 Search search_create(Scope *scope, const Equations *equations);
 
 // Starts from the state, moved on by `lookahead` times its velocity if that is the better guess.
-void search_start(Search *search, double lookahead);
+// With `coasts` it is, whatever the merit: the stretch that a straight move gives a cloth is gone
+// after one iteration, but its folds take many to follow.
+void search_start(Search *search, double lookahead, bool coasts);
 
 // Adds to the direction what the held nodes still have to go.
 void search_aim_at_targets(const Search *search);
