@@ -87,7 +87,8 @@ static void *allocate(Scope *scope, size_t count, size_t size, bool is_zeroed) {
     const size_t overhead = sizeof(Block) + CACHE_LINE;
     char *allocation = NULL;
     if (count <= (PTRDIFF_MAX - overhead) / size)
-        allocation = is_zeroed ? calloc(1, overhead + count * size) : malloc(overhead + count * size);
+        allocation =
+            is_zeroed ? calloc(1, overhead + count * size) : malloc(overhead + count * size);
     if (!allocation)
         fail_system(scope, "out of memory: %.0f MB more were needed; use more nodes",
                     (double)count * (double)size / 1e6);

@@ -26,7 +26,7 @@ void *scope_allocate(Scope *scope, size_t count, size_t size) __attribute__((ret
 
 // The same without zeroing, for a large array that is filled at once.
 void *scope_allocate_raw(Scope *scope, size_t count, size_t size) __attribute__((returns_nonnull));
-#define NEW_RAW(scope, Type, count)  \
+#define NEW_RAW(scope, Type, count)                                                                \
     ((Type *)scope_allocate_raw(scope, (size_t)(count), sizeof(Type)))
 
 void *scope_copy(Scope *scope, const void *items, size_t count, size_t size);

@@ -50,7 +50,8 @@ typedef struct {
     const Points *points;
     const Index *corners; // of the group of elements at hand
     int size;
-    // Of that group, times 2 to the LANES; of the last that went to each rank, with its lanes' bits.
+    // Of that group, times 2 to the LANES; of the last that went to each rank, with its lanes'
+    // bits.
     int64_t number, *last_sent;
     LIST(Letter) letters;
     LIST(int) ranks;

@@ -57,8 +57,8 @@ static void sift_waiting(Round *round) {
     round->waiting.count = 0;
 }
 
-// Most boxes that meet are those of simplices with a corner in common. A guest's has another number,
-// and is found out later.
+// Most boxes that meet are those of simplices with a corner in common. A guest's has another
+// number, and is found out later.
 ALWAYS_INLINE void queue_pair(Round *round, const Index *first, const Index *second, int split) {
     Index *corners = round->waiting.corners[round->waiting.count];
     bool is_joined = false;
@@ -110,6 +110,6 @@ static void ask(const void *context, Index stretch, Basket *basket) {
 Harvest hold_meeting(Scope *scope, const Meeting *meeting, Index limit) {
     const Index askers = meeting->others.elements.count > 0 ? meeting->askers.elements.count : 0;
     return parallel_harvest(scope, meeting->tracks->points->surface->model->team->threads,
-                            (askers + ASKERS_AT_ONCE - 1) / ASKERS_AT_ONCE, sizeof(Candidate), limit,
-                            ask, meeting);
+                            (askers + ASKERS_AT_ONCE - 1) / ASKERS_AT_ONCE, sizeof(Candidate),
+                            limit, ask, meeting);
 }

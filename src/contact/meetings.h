@@ -7,9 +7,9 @@
 
 typedef struct {
     Elements elements;
-    int size;           // of each, in corners
-    MovingBox *boxes;   // of askers, which go fastest if near ones follow each other
-    BoxTree *tree;      // of the others
+    int size;         // of each, in corners
+    MovingBox *boxes; // of askers, which go fastest if near ones follow each other
+    BoxTree *tree;    // of the others
 } Party;
 
 // Each of some elements, the askers, against others. Two whose boxes are both known are left out.

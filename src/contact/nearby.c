@@ -39,11 +39,11 @@ static void update_obstacle_trees(const Nearby *nearby, const Tracks *tracks, bo
 Nearby *nearby_create(const Surface *surface, bool with_edges) {
     Scope *scope = surface->model->scope;
     Nearby *nearby = NEW(scope, Nearby, 1);
-    *nearby = (Nearby){
-        points_create(surface), with_edges,
-        .listed_depths = NEW(scope, double, surface->model->layout->owned),
-        .obstacle_trees = scope_allocate(scope, (size_t)surface->model->scene->obstacle_count,
-                                         sizeof(BoxTree *[TETS]))};
+    *nearby = (Nearby){points_create(surface), with_edges,
+                       .listed_depths = NEW(scope, double, surface->model->layout->owned),
+                       .obstacle_trees =
+                           scope_allocate(scope, (size_t)surface->model->scene->obstacle_count,
+                                          sizeof(BoxTree *[TETS]))};
     return nearby;
 }
 
@@ -107,7 +107,8 @@ static void form_parties(Nearby *nearby, Findings *findings) {
         MovingBox *boxes = tracks_boxes(findings->scope, &findings->tracks, elements, dimension);
         if (surface->bodies_meet && dimension < TRIANGLES)
             tree_refit(nearby->trees[dimension], boxes);
-        findings->own[dimension] = (Party){elements, dimension + 1, boxes, nearby->trees[dimension]};
+        findings->own[dimension] =
+            (Party){elements, dimension + 1, boxes, nearby->trees[dimension]};
     }
 }
 

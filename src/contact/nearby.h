@@ -1,9 +1,9 @@
 // The search for pairs that come near while the points move from `safe` to `end`.
 //
 // A pair is found by one rank: the owner of its vertex, of one of its two edges, or of the body's
-// side against an obstacle. The list is padded, and holds until a point's `end` strays from its `aim`
-// by its pad. Within a step only the pairs of points that stray are then looked for again. Nothing
-// that is computed from the list may depend on when it was made.
+// side against an obstacle. The list is padded, and holds until a point's `end` strays from its
+// `aim` by its pad. Within a step only the pairs of points that stray are then looked for again.
+// Nothing that is computed from the list may depend on when it was made.
 #pragma once
 
 #include "base/buckets.h"

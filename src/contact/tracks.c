@@ -31,7 +31,9 @@ static void lay_tracks(const void *context, Index begin, Index end) {
 Tracks tracks_create(Scope *scope, const Points *points, const Vec3 *to) {
     const Surface *surface = points->surface;
     const Model *model = surface->model;
-    Laying laying = {{points, surface_array(scope, surface, points->count, sizeof(Track))}, to};
+    Laying laying = {{points, NEW_RAW(scope, Track, surface->obstacle_points + points->count) +
+                                  surface->obstacle_points},
+                     to};
     for (int b = 0; b < model->scene->body_count; b++)
         laying.widest = fmax(laying.widest, contact_distance(model->scene, &model->bodies[b]));
     parallel_for(model->team->threads, surface->obstacle_points + points->count, lay_tracks,
@@ -79,7 +81,8 @@ static void fill_boxes(const void *context, Index begin, Index end) {
 MovingBox *tracks_boxes(Scope *scope, const Tracks *tracks, Elements elements, int dimension) {
     const Boxing boxing = {tracks, elements.corners, dimension + 1,
                            NEW_RAW(scope, MovingBox, elements.count)};
-    parallel_for(tracks->points->surface->model->team->threads, elements.count, fill_boxes, &boxing);
+    parallel_for(tracks->points->surface->model->team->threads, elements.count, fill_boxes,
+                 &boxing);
     return boxing.boxes;
 }
 

@@ -71,9 +71,10 @@ BoxTree *tree_create(Scope *scope, const MovingBox *boxes, Index count) {
     return tree;
 }
 
-static const MovingBox NO_BOX = {{{{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}},
-                                  {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}}},
-                                 true};
+static const MovingBox NO_BOX = {
+    {{{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}},
+     {{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}}},
+    true};
 
 // A box's twelve numbers are three Wides, so three transpositions put four boxes into lanes. Gives
 // the bits of those that are not known.

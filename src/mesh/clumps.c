@@ -81,7 +81,8 @@ static Index join_crumbs(Scope *scratch, const Clumping *self, Index vertex_coun
         hosts[clump] = clump;
     for (Index clump = 0, begin = 0; clump < self->count; begin += self->sizes[clump++]) {
         Index best = clump, least = 2 * self->size;
-        for (Index at = begin; at < begin + self->sizes[clump] && 3 * sizes[clump] < self->size; at++)
+        for (Index at = begin; at < begin + self->sizes[clump] && 3 * sizes[clump] < self->size;
+             at++)
             for (Index k = self->graph.first[self->items[at].number];
                  k < self->graph.first[self->items[at].number + 1]; k++) {
                 const Index other = host_of(hosts, self->clump_of[self->graph.neighbours[k]]);
@@ -113,7 +114,8 @@ Index graph_clumps(Scope *scope, VertexGraph graph, const Vec3 *points, Index co
     for (Index v = 0; v < count; v++) {
         // A slight shear, so that a cut through a layer of a lattice takes one side of the layer.
         const Vec3 p = sub(points[v], points[0]);
-        const Vec3 sheared = add_scaled(p, 1e-3, vec3(p.y + p.z / 30, p.z + p.x / 30, p.x + p.y / 30));
+        const Vec3 sheared =
+            add_scaled(p, 1e-3, vec3(p.y + p.z / 30, p.z + p.x / 30, p.x + p.y / 30));
         self.items[v] = self.of_vertex[v] =
             (Item){{(float)sheared.x, (float)sheared.y, (float)sheared.z}, v};
     }

@@ -58,7 +58,8 @@ ALWAYS_INLINE void sum_gradients(const Window *window, int size, Wide *sums) {
 static void sum_groups(Window *window, Wide *sums) {
     const Stencils *stencils = window->assembly->stencils;
     const Index full = stencils->count / LANES;
-    const Index groups = ((window->end < full ? window->end : full) - window->first) / GROUP_BATCHES;
+    const Index groups =
+        ((window->end < full ? window->end : full) - window->first) / GROUP_BATCHES;
     window->assembly->kernel->sum_gradients(
         &(Groups){groups, window->assembly->parameters,
                   stencils->constants + stencils->constant_count * window->first,

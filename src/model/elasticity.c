@@ -83,9 +83,8 @@ static void add_energy(Model *model, const Choice *choice, const Point *at_rest)
         model_add_elastic_term(model, &assembly_term, elastic, body);
     const double damping = body->scene->stiffness_damping;
     if (damping > 0 || (energy->is_viscous && energy->is_viscous(parameters)))
-        model_add_term(model, &assembly_term,
-                       assembly_create(scope, energy->damping, stencils, parameters, damping),
-                       ROLE_DAMPING);
+        model_add_damping_term(
+            model, assembly_create(scope, energy->damping, stencils, parameters, damping), body);
 }
 
 static int first_region(const Body *body, const Site *site) {

@@ -210,8 +210,8 @@ void add_joints(Model *model, Body *body, const Point *at_rest) {
               (RowShape){NUMBER_DOUBLE, {sizeof(Reference) / sizeof(double)}}, joints->settled);
     model_add_elastic_term(model, &joints_term, joints, body);
     if (body->scene->stiffness_damping > 0)
-        model_add_term(model, &assembly_term,
-                       assembly_create(scope, &joint_damping_kernel, stencils, NULL,
-                                       body->scene->stiffness_damping),
-                       ROLE_DAMPING);
+        model_add_damping_term(model,
+                               assembly_create(scope, &joint_damping_kernel, stencils, NULL,
+                                               body->scene->stiffness_damping),
+                               body);
 }

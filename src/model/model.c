@@ -49,6 +49,11 @@ void model_add_elastic_term(Model *model, const TermType *type, void *self, cons
         (Term){type, self, ROLE_ELASTIC, (int)(body - model->bodies)};
 }
 
+void model_add_damping_term(Model *model, Assembly *assembly, const Body *body) {
+    model_add_term(model, &assembly_term, assembly, ROLE_DAMPING);
+    model->terms.items[model->terms.count - 1].body = (int)(body - model->bodies);
+}
+
 static void label_node(Model *model, int b, Index node, Index vertex) {
     const Body *body = &model->bodies[b];
     model->rest[node] = body->piece.mesh.points[vertex];
@@ -208,8 +213,9 @@ void model_set_time(Model *model, double time, double duration) {
 
 static void clear_gradients(const void *context, Index begin, Index end) {
     const Forces *forces = context;
-    memset(forces->conservative + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
-    if (forces->other != forces->conservative)
+    if (!forces->contact_alone)
+        memset(forces->conservative + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
+    if (!forces->contact_alone && forces->other != forces->conservative)
         memset(forces->other + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
     if (forces->contact)
         memset(forces->contact + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
@@ -228,7 +234,8 @@ void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces) {
 
     for (Index t = 0; t < model->terms.count; t++) {
         const Term *term = &model->terms.items[t];
-        if (term->role == ROLE_DAMPING && !v)
+        if ((term->role == ROLE_DAMPING && !v) ||
+            (forces->contact_alone && term->role != ROLE_CONTACT))
             continue;
         const Phase phase = term->role == ROLE_CONTACT ? PHASE_CONTACT : PHASE_FORCES;
         phase_begin(model->phases, phase);
@@ -241,8 +248,9 @@ void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces) {
             forces->of_body[term->body] += energy;
         phase_end(model->phases, phase);
     }
-    rigids_gather(model, forces->conservative);
-    if (forces->other != forces->conservative)
+    if (!forces->contact_alone)
+        rigids_gather(model, forces->conservative);
+    if (!forces->contact_alone && forces->other != forces->conservative)
         rigids_gather(model, forces->other);
     if (forces->contact)
         rigids_gather(model, forces->contact);

@@ -61,8 +61,9 @@ typedef struct {
     double energy[ROLE_COUNT]; // this rank's share
     // The gradients of the terms with and without a potential. The two may be one array.
     Vec3 *conservative, *other;
-    double *of_body; // NULL, or gets each body's elastic energy added
-    Vec3 *contact;   // NULL to count it among the conservative
+    double *of_body;    // NULL, or gets each body's elastic energy added
+    Vec3 *contact;      // NULL to count it among the conservative
+    bool contact_alone; // leaves the other two arrays as they are
 } Forces;
 
 // A force, and its moment about the origin.
@@ -79,6 +80,7 @@ static inline void wrench_add(Wrench *wrench, Vec3 position, Vec3 force) {
 Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases);
 void model_add_term(Model *model, const TermType *type, void *self, Role role);
 void model_add_elastic_term(Model *model, const TermType *type, void *self, const Body *body);
+void model_add_damping_term(Model *model, Assembly *assembly, const Body *body);
 
 // A zero vector at each node, ghosts included.
 Vec3 *model_field(Scope *scope, const Model *model);

@@ -103,8 +103,8 @@ typedef struct {
 } Sequencing;
 
 // A run comes right after those of lower colours that share a node with it. So each node's sum has
-// the order that threads give it, and the node is still in the cache. A run with a colour of its own
-// finds all such in the sequence already, so this nests 64 deep at most.
+// the order that threads give it, and the node is still in the cache. A run with a colour of its
+// own finds all such in the sequence already, so this nests 64 deep at most.
 static void put_in_sequence(Sequencing *self, Index run) {
     const Buckets nodes = self->stencils->nodes_of_run, runs = self->runs_of_node;
     for (Index at = nodes.first[run]; at < nodes.first[run + 1]; at++) {

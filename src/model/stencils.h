@@ -21,7 +21,7 @@ typedef struct {
     Wide *constants; // `constant_count` for each batch
     int color_count;
     Buckets runs_by_color;
-    Index *sequence; // of the runs, for a lone thread
+    Index *sequence;      // of the runs, for a lone thread
     Buckets nodes_of_run; // each once, rising
     uint16_t *places;     // of each of `nodes` in its run's list, times LANES
     Index *slots;         // size × size for each stencil, once a Hessian has been asked for

@@ -39,9 +39,13 @@ Verdict terms_revise(const Model *model, const Vec3 *u, double share) {
                    .pushes = memset(model->pushes, 0, (size_t)body_count * sizeof(double))};
     EACH_WITH (revise) {
         const Verdict one = term->type->stepping->revise(term->self, u, share);
-        all = (Verdict){all.has_changed || one.has_changed, all.is_blocked || one.is_blocked,
-                        fmin(all.share, one.share),         all.trouble ? all.trouble : one.trouble,
-                        all.is_grounded || one.is_grounded, all.pushes};
+        all = (Verdict){all.has_changed || one.has_changed,
+                        all.is_blocked || one.is_blocked,
+                        fmin(all.share, one.share),
+                        all.trouble ? all.trouble : one.trouble,
+                        all.is_grounded || one.is_grounded,
+                        all.pushes,
+                        all.goes_beyond_contact || (one.has_changed && term->role != ROLE_CONTACT)};
         for (int b = 0; one.pushes && b < body_count; b++)
             model->pushes[b] += one.pushes[b];
     }

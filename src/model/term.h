@@ -40,6 +40,7 @@ typedef struct {
     // NULL, or for each body the sum of the squares of its single pushes, which may cancel at a
     // node.
     const double *pushes;
+    bool goes_beyond_contact; // in that of all terms: one of another role has changed
 } Verdict;
 
 // "body 'beam' at rest position (1, 0.1, 0.1)", for messages.
@@ -91,5 +92,5 @@ typedef struct {
     const TermType *type;
     void *self;
     Role role;
-    int body; // of an elastic term
+    int body; // of an elastic term, or of an Assembly that damps
 } Term;

@@ -132,7 +132,7 @@ BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
                             .scalars = {scope, team, 3},
                             .part_count = FIXED_PARTS,
                             .halo = layout->halo,
- .layout_spread = NEW(scope, Vec3, team->size > 1 ? layout->count : 0)};
+                            .layout_spread = NEW(scope, Vec3, team->size > 1 ? layout->count : 0)};
     Scope *scratch = scope_open(scope);
     const Buckets pattern = find_pattern(scratch, layout, cliques, clique_lists);
     split_pattern(matrix, pattern);

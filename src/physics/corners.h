@@ -1,5 +1,5 @@
-// The way between a batch and its nodes' values. Each node's value is padded to a Wide, so that four
-// loads and a transposition gather one corner of a batch. `places` has `size` of them for each
+// The way between a batch and its nodes' values. Each node's value is padded to a Wide, so that
+// four loads and a transposition gather one corner of a batch. `places` has `size` of them for each
 // lane, as offsets in doubles.
 #pragma once
 

@@ -109,10 +109,12 @@ def law_header(name: str, energy: Expr) -> str:
             (f"law.second[{k}][{m}]", derivative.diff(x)) for m, x in enumerate(invariants)
         ]
     uses = ", ".join(str(energy.has(x)).lower() for x in invariants)
+    rows = (", ".join(str(by.diff(x) != 0).lower() for x in invariants) for by in first)
+    couples = ", ".join(f"{{{row}}}" for row in rows)
     body = [
         "(void)a, (void)b, (void)j;",
         "const double mu = lame(parameters).mu, lambda = lame(parameters).lambda;",
-        f"Law law = {{.uses = {{{uses}}}}};",
+        f"Law law = {{.uses = {{{uses}}}, .couples = {{{couples}}}}};",
         *statements(assignments, frozenset({mu, lam})),
         "return law;",
     ]

@@ -108,14 +108,17 @@ static inline void clear_blocks(int nodes, Blocks *blocks) {
             blocks->at[m][n] = (WideMat){0};
 }
 
-static inline void balance_blocks(int nodes, Blocks *blocks) {
-    blocks->at[0][0] = (WideMat){0};
+ALWAYS_INLINE void balance_blocks(int nodes, Blocks *blocks) {
+    WideMat own = {0};
+#pragma GCC unroll 5
     for (int n = 1; n < nodes; n++) {
-        WideMat first = {0};
-        for (int m = 1; m < nodes; m++)
+        WideMat first = mat_scale(wide(-1), blocks->at[1][n]);
+#pragma GCC unroll 4
+        for (int m = 2; m < nodes; m++)
             first = mat_add_scaled(first, wide(-1),
                                    m <= n ? blocks->at[m][n] : mat_transpose(blocks->at[n][m]));
-        blocks->at[0][n] = first;
-        blocks->at[0][0] = mat_add_scaled(blocks->at[0][0], wide(-1), first);
+        mat_store(&blocks->at[0][n], first);
+        own = mat_add_scaled(own, wide(-1), first);
     }
+    mat_store(&blocks->at[0][0], own);
 }

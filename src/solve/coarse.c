@@ -148,10 +148,9 @@ static void update_multigrid(const Coarse *coarse, const Block6 *blocks, const F
     for (Index a = 0; a < pattern->rows; a++) {
         const PetscInt row = coarse->aggregates->first_id + a;
         const Index first = pattern->first[a];
-        PETSC(scope,
-              MatSetValuesBlocked(mat, 1, &row, pattern->first[a + 1] - first,
-                                  pattern->columns + first, (const PetscScalar *)(blocks + first),
-                                  INSERT_VALUES));
+        PETSC(scope, MatSetValuesBlocked(mat, 1, &row, pattern->first[a + 1] - first,
+                                         pattern->columns + first,
+                                         (const PetscScalar *)(blocks + first), INSERT_VALUES));
     }
     PETSC(scope, MatAssemblyBegin(mat, MAT_FINAL_ASSEMBLY));
     PETSC(scope, MatAssemblyEnd(mat, MAT_FINAL_ASSEMBLY));

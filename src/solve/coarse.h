@@ -23,7 +23,8 @@ typedef struct Coarse Coarse;
 // All collective.
 Coarse *coarse_create(Scope *scope, const Team *team, const Aggregates *aggregates);
 void coarse_set_pattern(Coarse *coarse, Pattern pattern);
-// With the blocks in the pattern's order. False if the matrix turns out not to be positive definite.
+// With the blocks in the pattern's order. False if the matrix turns out not to be positive
+// definite.
 bool coarse_update(Coarse *coarse, const Block6 *blocks, const Frame *frames);
 // In place, and fit for a callback.
 PetscErrorCode coarse_solve(const Coarse *coarse, RigidMotion *motions);

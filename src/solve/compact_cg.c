@@ -32,7 +32,7 @@ struct CompactCg {
     FloatLever *levers;
     Wide *x;
     Float3 *r, *p;
-    Float3 *q;           // A p, then D⁻¹ r, then zero
+    Float3 *q; // A p, then D⁻¹ r, then zero
     AggregateSums *sums;
     double *overlaps; // each body's part of r·M⁻¹ r, and then the squares of all
     double *gains;    // of each body

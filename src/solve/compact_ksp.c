@@ -43,7 +43,8 @@ static PetscErrorCode solve(KSP ksp) {
         if (outcome == CG_GOES_ON)
             PetscCall(report(ksp, now.length / first.length * size));
         else
-            ksp->reason = outcome == CG_INDEFINITE ? KSP_DIVERGED_INDEFINITE_MAT : KSP_NEEDS_DOUBLES;
+            ksp->reason =
+                outcome == CG_INDEFINITE ? KSP_DIVERGED_INDEFINITE_MAT : KSP_NEEDS_DOUBLES;
         if (!ksp->reason && context->is_rough && ksp->its >= LEAST_ROUGH_ITERATIONS &&
             now.growth < ROUGH_GROWTH)
             ksp->reason = KSP_CONVERGED_ITS;

@@ -143,7 +143,8 @@ static void copy_row(const CompactMatrix *self, Index row, Index begin, Index en
             const int kind = kind_of(row, column, begin, end);
             const Index at = ((const Index[KINDS]){next_inner, next_outer, own})[kind];
             const double *numbers = (const double *)&part->blocks[k];
-            const Wide first = factor * wide_load(numbers), second = factor * wide_load(numbers + 4);
+            const Wide first = factor * wide_load(numbers),
+                       second = factor * wide_load(numbers + 4);
             const double last = factor * numbers[8];
             float_block_store(&blocks[kind][at], first, second, last);
             columns[kind][at] = column;

@@ -20,13 +20,14 @@ typedef struct {
 } Chunks;
 
 // The place of a node is its index among the aggregates' members.
-CompactMatrix *compact_create(Scope *scope, const BlockMatrix *matrix, const Aggregates *aggregates);
+CompactMatrix *compact_create(Scope *scope, const BlockMatrix *matrix,
+                              const Aggregates *aggregates);
 Chunks compact_chunks(const CompactMatrix *self);
 
 // Collective. Copies the matrix as it is now, times `factor`. Gives the vector that products take,
 // which has room for other ranks' places after the rank's own.
 Float3 *compact_update(CompactMatrix *self, double factor);
 
-// Collective, and fit for a callback. Adds A x to y, which must be zero, and gives this rank's share
-// of x·A x.
+// Collective, and fit for a callback. Adds A x to y, which must be zero, and gives this rank's
+// share of x·A x.
 PetscErrorCode compact_multiply(CompactMatrix *self, Float3 *y, double *curvature);

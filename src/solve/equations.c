@@ -107,16 +107,20 @@ static void free_rigid_residuals(const Model *model, Iterate *iterate) {
                          iterate->residual[node]);
 }
 
-void equations_evaluate(const Equations *equations, Iterate *iterate) {
+static void evaluate(const Equations *equations, Iterate *iterate, bool contact_alone) {
     const Model *model = equations->model;
     const int threads = model->team->threads, body_count = model->scene->body_count;
-    parallel_for(threads, model->layout->owned, find_velocities, &(Pass){equations, iterate});
+    if (!contact_alone)
+        parallel_for(threads, model->layout->owned, find_velocities, &(Pass){equations, iterate});
     Forces forces = {.conservative = iterate->elastic,
                      .other = equations->other,
                      .of_body = memset(equations->sums, 0, (size_t)body_count * sizeof(double)),
-                     .contact = iterate->contact};
+                     .contact = iterate->contact,
+                     .contact_alone = contact_alone};
     model_forces(model, iterate->u, equations->inertia > 0 ? iterate->v : NULL, &forces);
 
+    for (int b = 0; b < body_count && contact_alone && model->team->rank == 0; b++)
+        forces.of_body[b] = iterate->balance[b].energy;
     memset(iterate->balance, 0, (size_t)(body_count + 1) * sizeof(Balance));
     for (int b = 0; b < body_count; b++) {
         const Body *body = &model->bodies[b];
@@ -136,8 +140,16 @@ void equations_evaluate(const Equations *equations, Iterate *iterate) {
         iterate->finite &= isfinite(balance->forces + balance->noise + balance->energy);
 }
 
-static void add_inertia(const Equations *equations, const Iterate *iterate, double convexity,
-                        const double *shifts, BlockMatrix *matrix) {
+void equations_evaluate(const Equations *equations, Iterate *iterate) {
+    evaluate(equations, iterate, false);
+}
+
+void equations_evaluate_contact(const Equations *equations, Iterate *iterate) {
+    evaluate(equations, iterate, true);
+}
+
+void equations_add_inertia(const Equations *equations, const Iterate *iterate, double convexity,
+                           const double *shifts, BlockMatrix *matrix) {
     const Model *model = equations->model;
     for (Index node = 0; node < model->layout->owned; node++) {
         const double per_mass = stiffness_per_mass(equations, node) + shifts[model->body_of[node]];
@@ -157,7 +169,7 @@ void equations_linearize(const Equations *equations, const Iterate *iterate, dou
                          equations->velocity_rate};
     matrix_begin(matrix);
     model_add_hessian(equations->model, &point, convexity, matrix);
-    add_inertia(equations, iterate, convexity, shifts, matrix);
+    equations_add_inertia(equations, iterate, convexity, shifts, matrix);
 }
 
 // Adds to `rhs` what the drag at the iterate's velocity is more than its tangent at the start's,
@@ -202,7 +214,7 @@ void equations_linearize_start(const Equations *equations, const Iterate *iterat
         if (term->type->hessian && term->role != ROLE_DRAG)
             term->type->hessian(term->self, &still, convexity, matrix);
     matrix_add_links(matrix);
-    add_inertia(equations, iterate, convexity, shifts, matrix);
+    equations_add_inertia(equations, iterate, convexity, shifts, matrix);
     scope_close(scratch);
 }
 

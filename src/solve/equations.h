@@ -50,6 +50,8 @@ void equations_guess_stiffness(const Equations *equations);
 
 // Fills in the rest of an iterate from its u.
 void equations_evaluate(const Equations *equations, Iterate *iterate);
+// The same for the iterate that was evaluated last, where only contact has changed since.
+void equations_evaluate_contact(const Equations *equations, Iterate *iterate);
 
 // Starts the matrix and adds dr/du, with each body's `shift` times the mass.
 void equations_linearize(const Equations *equations, const Iterate *iterate, double convexity,
@@ -60,6 +62,10 @@ void equations_linearize(const Equations *equations, const Iterate *iterate, dou
 // step starts with, and corrects `rhs`, which is −r, to match.
 void equations_linearize_start(const Equations *equations, const Iterate *iterate, double convexity,
                                const double *shifts, BlockMatrix *matrix, Vec3 *rhs);
+
+// The last part of both, after the terms and their links.
+void equations_add_inertia(const Equations *equations, const Iterate *iterate, double convexity,
+                           const double *shifts, BlockMatrix *matrix);
 
 // The change of the step's merit, the work against r, on the way between two iterates.
 typedef struct {

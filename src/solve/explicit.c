@@ -192,8 +192,12 @@ StepResult explicit_step(Explicit *explicit, double time, bool shown) {
 
     if (explicit->start)
         model_copy_field(model, state->u, explicit->start);
-    const Leap leap = {model, state, explicit->h, explicit->integrator->stage->gamma,
-                       explicit->gradient, explicit->end_velocity};
+    const Leap leap = {model,
+                       state,
+                       explicit->h,
+                       explicit->integrator->stage->gamma,
+                       explicit->gradient,
+                       explicit->end_velocity};
     leap_drift(&leap);
     constraints_impose_targets(model->constraints, state->u);
     if (explicit->end_velocity)

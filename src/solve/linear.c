@@ -291,9 +291,8 @@ Linear *linear_create(Scope *scope, const Model *model) {
                                              model->vertex_total);
     if (linear->two_level && !linear->band) {
         linear->compact =
- (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};
-        linear->compact_ksp =
-            compact_ksp_create(scope, model->team, &linear->compact);
+            (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};
+        linear->compact_ksp = compact_ksp_create(scope, model->team, &linear->compact);
     }
     if (!linear->compact_ksp)
         try_options(linear);
@@ -331,8 +330,8 @@ static KSPConvergedReason iterate_in_floats(Linear *linear) {
 // Floats are for solves that Newton's method checks and mends.
 static KSPConvergedReason solve_prepared(Linear *linear) {
     PETSC(linear->scope, weighted_norm(linear, linear->rhs, &linear->excess));
-    const bool is_exact = linear->model->scene->solver.newton_steps > 0 ||
-                          linear->excess * LEAST_FLOAT_REDUCTION > 1;
+    const bool is_exact =
+        linear->model->scene->solver.newton_steps > 0 || linear->excess * LEAST_FLOAT_REDUCTION > 1;
     if (!linear->compact_ksp || is_direct(linear) || is_exact)
         return iterate(linear, linear->ksp);
     const KSPConvergedReason reason = iterate_in_floats(linear);
@@ -351,7 +350,8 @@ static void go_direct(Linear *linear) {
 }
 
 // A solve that ran out of iterations still gives a direction downhill, which Newton's method uses.
-bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals, bool is_rough, Vec3 *x) {
+bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals,
+                  bool is_rough, Vec3 *x) {
     linear->compact.is_rough = is_rough;
     for (int b = 0; b < linear->model->scene->body_count; b++)
         linear->weights[b] = goals[b] > 0 ? 1 / goals[b] : 0;

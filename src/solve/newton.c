@@ -25,6 +25,7 @@ Newton *newton_create(Scope *scope, const Equations *equations) {
                        .limits = NEW(scope, double, model->scene->body_count),
                        .shifts = NEW(scope, double, model->scene->body_count),
                        .unrevised = NEW(scope, Balance, model->scene->body_count)};
+    newton->shelf = shelf_create(scope, equations);
     newton->goals = goals_create(scope, equations, &newton->search.now, &newton->verdict);
     PETSC(scope, PetscOptionsHasName(NULL, NULL, "-newton_monitor", &newton->monitor));
     return newton;
@@ -43,6 +44,13 @@ static void choose_shifts(const Newton *newton) {
     }
 }
 
+static bool has_many_iterations(const Newton *newton) {
+    const Scene *scene = newton->equations->model->scene;
+    return newton->verdict.has_changed && newton->equations->inertia > 0 &&
+           scene->solver.newton_steps == 0 && newton->goals.iterations > 1 &&
+           scene_has(scene, BODY_SOLID);
+}
+
 static void linearize(const Newton *newton, BlockMatrix *matrix) {
     const Equations *equations = newton->equations;
     const Iterate *now = &newton->search.now;
@@ -50,6 +58,8 @@ static void linearize(const Newton *newton, BlockMatrix *matrix) {
         newton->goals.iterations == 1)
         equations_linearize_start(equations, now, newton->blend.convexity, newton->shifts, matrix,
                                   newton->rhs);
+    else if (has_many_iterations(newton))
+        shelf_linearize(newton->shelf, now, newton->blend.convexity, newton->shifts, matrix);
     else
         equations_linearize(equations, now, newton->blend.convexity, newton->shifts, matrix);
 }
@@ -114,7 +124,8 @@ static bool find_direction(Newton *newton, double reduction) {
 
     phase_begin(model->phases, PHASE_SOLVE);
     choose_limits(newton, reduction);
-    // With a blended Hessian an iteration gains about half of what is left, however well it is solved.
+    // With a blended Hessian an iteration gains about half of what is left, however well it is
+    // solved.
     const bool is_rough = newton->blend.convexity > 0 && newton->equations->inertia > 0;
     const bool solved = linear_solve(newton->linear, newton->search.now.u, newton->rhs,
                                      newton->limits, is_rough, newton->search.direction);
@@ -144,6 +155,8 @@ static bool try_hessian(Newton *newton, double reduction) {
     const int64_t krylov = linear_iterations(newton->linear) - before;
     newton->krylov_iterations += krylov;
     const double share = newton->share = found ? move(newton) : 0;
+    if (share < 1)
+        shelf_clear(newton->shelf);
     newton->trouble =
         found ? "no step along Newton's direction could be taken" : "the linear solver broke down";
     if (found)
@@ -152,8 +165,9 @@ static bool try_hessian(Newton *newton, double reduction) {
         note(model->scope,
              "step %lld: convexity %.2g, %lld Krylov iterations, share %.3g taken, residual %.3g "
              "times its goal%s",
-             (long long)newton->equations->state->step + 1, newton->blend.convexity, (long long)krylov,
-             share, excess(&newton->goals, 1), newton->keeps_matrix ? ", with the same matrix" : "");
+             (long long)newton->equations->state->step + 1, newton->blend.convexity,
+             (long long)krylov, share, excess(&newton->goals, 1),
+             newton->keeps_matrix ? ", with the same matrix" : "");
     return share > 0;
 }
 
@@ -184,11 +198,14 @@ static bool improve(Newton *newton, double reduction) {
 
 // A straight move lengthens the segments that it turns (physics/rod/stretch.h), and the ties to a
 // rigid body. The huge forces of that go with the next move, and are no measure of those at work.
-static void evaluate_anew(Newton *newton) {
+static void evaluate_anew(Newton *newton, bool has_moved) {
     const Model *model = newton->equations->model;
     Balance *balances = newton->search.now.balance, *before = newton->unrevised;
     memcpy(before, balances, (size_t)model->scene->body_count * sizeof(Balance));
-    equations_evaluate(newton->equations, &newton->search.now);
+    if (has_moved && !newton->verdict.goes_beyond_contact && model->part_total == 0)
+        equations_evaluate_contact(newton->equations, &newton->search.now);
+    else
+        equations_evaluate(newton->equations, &newton->search.now);
     for (int b = 0; b < model->scene->body_count; b++)
         if (model->bodies[b].moves_straight) {
             balances[b].forces =
@@ -198,8 +215,8 @@ static void evaluate_anew(Newton *newton) {
         }
 }
 
-// Has the terms follow the iterate.
-static void revise(Newton *newton) {
+// Has the terms follow the iterate. One that `has_moved` was the last to be evaluated.
+static void revise(Newton *newton, bool has_moved) {
     Iterate *now = &newton->search.now;
     if (!now->finite)
         return;
@@ -207,7 +224,7 @@ static void revise(Newton *newton) {
     rigids_restore(model->constraints, newton->search.arrived, now->u);
     newton->verdict = terms_revise(model, now->u, newton->share);
     if (newton->verdict.has_changed)
-        evaluate_anew(newton);
+        evaluate_anew(newton, has_moved);
     if (newton->verdict.has_changed && newton->monitor)
         note(model->scope, "  revised: share %.3g of the way is free, residual %.3g times its goal",
              newton->verdict.share, excess(&newton->goals, 1));
@@ -215,15 +232,15 @@ static void revise(Newton *newton) {
 
 // Making a matrix and its preconditioner costs more than a solve does. An old one lowers the
 // residual by about as much as the last iteration did, or more, so it serves where that comes near
-// the goal, of which `left` times remain. But in statics its shifts must fade, and contact, rods and
-// rigid bodies change it with every move.
+// the goal, of which `left` times remain. But in statics its shifts must fade, and contact, rods
+// and rigid bodies change it with every move.
 static bool may_keep_matrix(const Newton *newton, double progress, double left) {
     const Model *model = newton->equations->model;
     if (newton->equations->inertia == 0 || model->scene->solver.newton_steps > 0 ||
         newton->verdict.has_changed || model->references || model->part_total > 0)
         return false;
-    return newton->share == 1 && newton->blend.convexity == 0 && progress > 0 &&
-           progress < 0.1 && progress * left < 10;
+    return newton->share == 1 && newton->blend.convexity == 0 && progress > 0 && progress < 0.1 &&
+           progress * left < 10;
 }
 
 // Eisenstat and Walker's second choice, except in a solve that has to be the last. The residual
@@ -256,10 +273,11 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
     search_start(&newton->search, solver->newton_steps == 1 ? 0 : lookahead, is_buckling);
     newton->trouble = "the forces are not finite";
     newton->caution = 1;
+    shelf_clear(newton->shelf);
     newton->goals.iterations = newton->krylov_iterations = 0;
     newton->dropped = false;
     double before = INFINITY;
-    revise(newton);
+    revise(newton, false);
     goals_begin(&newton->goals);
     for (int iteration = 0; search->now.finite; iteration++) {
         if (newton->verdict.trouble) {
@@ -289,7 +307,8 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
         before = search->arrived ? now : INFINITY;
         newton->goals.iterations++;
         const bool has_improved = improve(newton, reduction);
-        revise(newton); // even a search that failed may have gone back to where it borrowed
+        revise(newton,
+               has_improved); // even a search that failed may have gone back to where it borrowed
         goals_follow(&newton->goals, has_improved);
         if (!has_improved)
             return newton->converged = may_end && !newton->verdict.is_blocked &&

@@ -5,6 +5,7 @@
 #include "solve/integrator.h"
 #include "solve/linear.h"
 #include "solve/search.h"
+#include "solve/shelf.h"
 
 // Of the exact Hessian with a convex one. A buckling shell takes it from step to step.
 typedef struct {
@@ -21,9 +22,10 @@ typedef struct {
     double *limits, *shifts; // for each body: of the linear solve's residual, and Levenberg's
     Balance *unrevised;      // scratch, for each body
     Blend blend;
-    double caution;          // grows when a step has to be shortened, and shrinks when not
-    double share;            // of the last direction that was taken
-    bool keeps_matrix;       // for the next direction
+    Shelf *shelf;
+    double caution;    // grows when a step has to be shortened, and shrinks when not
+    double share;      // of the last direction that was taken
+    bool keeps_matrix; // for the next direction
     PetscBool monitor;
     // Of the last solve.
     Verdict verdict; // of the terms, on the iterate

@@ -10,11 +10,10 @@ typedef struct PaddedBlock {
     Wide linear[MODES], angular[MODES];
 } PaddedBlock;
 
-// Every rank repeats the coarse solve, so it is kept to a few hundred aggregates while that leaves
-// no more than a hundred vertices in each: larger ones cost iterations.
+// Every rank repeats the coarse solve, so it is kept to a hundred aggregates while that leaves no
+// more than 128 vertices in each: larger ones cost more in iterations than they save.
 static int aggregate_size(GlobalId vertices) {
-    if (getenv("AGG")) return atoi(getenv("AGG"));
-    return (int)fmin(fmax((double)vertices / 300, 24), 100);
+    return (int)fmin(fmax((double)vertices / 100, 24), 128);
 }
 
 TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *matrix,
@@ -143,7 +142,8 @@ ALWAYS_INLINE void project_row(const TwoLevel *self, int part_number, Index row,
 static void project_rows(const void *context, Index a) {
     const TwoLevel *self = context;
     const Buckets members = self->aggregates.members;
-    const Index first = self->couplings.pattern.first[a], end = self->couplings.pattern.first[a + 1];
+    const Index first = self->couplings.pattern.first[a],
+                end = self->couplings.pattern.first[a + 1];
     memset(self->sums + first, 0, (size_t)(end - first) * sizeof(PaddedBlock));
     double stiffness = 0;
     for (Index m = members.first[a]; m < members.first[a + 1]; m++) {

@@ -26,9 +26,9 @@ typedef struct {
     // For the matrix's present pattern.
     Scope *pattern_scope;
     Couplings couplings;
-    Lever *levers;             // of each column
-    struct PaddedBlock *sums;  // of Pᵀ A P,
-    Block6 *blocks;            // and the same packed
+    Lever *levers;            // of each column
+    struct PaddedBlock *sums; // of Pᵀ A P,
+    Block6 *blocks;           // and the same packed
     // During a call.
     const Vec3 *residual;
     Vec3 *correction;

@@ -10,7 +10,7 @@
 ALWAYS_INLINE Law neo_hookean_law(const double *parameters, Wide a, Wide b, Wide j) {
     (void)a, (void)b, (void)j;
     const double mu = lame(parameters).mu, lambda = lame(parameters).lambda;
-    Law law = {.uses = {true, false, true}};
+    Law law = {.uses = {true, false, true}, .couples = {{false, false, false}, {false, false, false}, {false, false, true}}};
     const Wide t0 = wide_log1p(j);
     const Wide t1 = j + 1;
     const Wide t2 = (1/(t1));

@@ -10,7 +10,7 @@
 ALWAYS_INLINE Law stvk_law(const double *parameters, Wide a, Wide b, Wide j) {
     (void)a, (void)b, (void)j;
     const double mu = lame(parameters).mu, lambda = lame(parameters).lambda;
-    Law law = {.uses = {true, true, false}};
+    Law law = {.uses = {true, true, false}, .couples = {{true, false, false}, {false, false, false}, {false, false, false}}};
     const Wide t0 = a*lambda;
     law.energy = ((1.0/2))*(a*a)*lambda + b*mu;
     law.pressure_part = t0;

@@ -2,52 +2,6 @@
 
 #include "base/wide_math.h"
 
-// What the invariants' own second derivatives add to block (m, n), with fₙ = F gₙ:
-//   a: gₘ·gₙ I
-//   b: 2 gₘ·E gₙ I + gₘ·gₙ F Fᵀ + fₙ fₘᵀ
-//   j: [F (gₙ × gₘ)]×
-ALWAYS_INLINE WideMat curvature_of_invariants(const Deformation *d, WideVec gm, WideVec gn) {
-    const Law *law = &d->law;
-    const Wide overlap = wide_dot(gm, gn);
-    WideMat block = mat_add_diagonal((WideMat){0}, law->first[INVARIANT_A] * overlap);
-    if (law->uses[INVARIANT_B]) {
-        WideMat of_b = mat_scale(overlap, mat_product(d->F, mat_transpose(d->F)));
-        of_b = mat_add_outer(of_b, mat_apply(d->F, gn), mat_apply(d->F, gm));
-        of_b = mat_add_diagonal(of_b, 2 * wide_dot(gm, mat_apply(d->E, gn)));
-        block = mat_add_scaled(block, law->first[INVARIANT_B], of_b);
-    }
-    if (law->uses[INVARIANT_J])
-        block = mat_add_scaled(block, law->first[INVARIANT_J],
-                               mat_cross(mat_apply(d->F, wide_cross(gn, gm))));
-    return block;
-}
-
-void hyperelastic_blocks(const Batch *batch, const Deformation *d, Blocks *blocks) {
-    const WideMat by_F[INVARIANTS] = {d->F, mat_scale(wide(2), mat_product(d->F, d->E)),
-                                      mat_add_diagonal(d->cofactor_less_identity, wide(1))};
-    // For each node: the gradient of each invariant, and of ψ's derivative by that invariant.
-    WideVec of_invariant[4][INVARIANTS], of_derivative[4][INVARIANTS];
-    for (int n = 1; n < 4; n++) {
-        for (int k = 0; k < INVARIANTS; k++)
-            of_invariant[n][k] = mat_apply(by_F[k], tet_shape(batch, n));
-        for (int k = 0; k < INVARIANTS; k++) {
-            WideVec sum = {0};
-            for (int l = 0; l < INVARIANTS; l++)
-                sum = wide_add_scaled(sum, d->law.second[k][l], of_invariant[n][l]);
-            of_derivative[n][k] = sum;
-        }
-    }
-    for (int m = 1; m < 4; m++)
-        for (int n = m; n < 4; n++) {
-            WideMat block = curvature_of_invariants(d, tet_shape(batch, m), tet_shape(batch, n));
-            for (int k = 0; k < INVARIANTS; k++)
-                if (d->law.uses[k])
-                    block = mat_add_outer(block, of_invariant[m][k], of_derivative[n][k]);
-            blocks->at[m][n] = mat_scale(batch->constants[TET_VOLUME], block);
-        }
-    balance_blocks(4, blocks);
-}
-
 // F = Σ σᵢ leftᵢ rightᵢᵀ with both frames right-handed, so that σ₂ < 0 in an inverted tet.
 typedef struct {
     WideMat left, right; // the axes are the rows

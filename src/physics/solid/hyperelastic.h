@@ -14,7 +14,7 @@
 enum { INVARIANT_A, INVARIANT_B, INVARIANT_J, INVARIANTS };
 
 typedef struct {
-    bool uses[INVARIANTS];
+    bool uses[INVARIANTS], couples[INVARIANTS][INVARIANTS]; // `first` and `second` are not zero
     Wide energy, first[INVARIANTS], second[INVARIANTS][INVARIANTS];
     Wide pressure_part; // ∂ψ/∂a + ∂ψ/∂j, simplified: at small strain the two nearly cancel
 } Law;
@@ -56,12 +56,9 @@ ALWAYS_INLINE Strain strain_of(const Batch *batch) {
 
 ALWAYS_INLINE Deformation deformation_of(Strain strain, const double *parameters, LawFunction law) {
     const WideMat E = green_strain(strain.H);
-    return (Deformation){strain.H,
-                         mat_add_diagonal(strain.H, wide(1)),
-                         E,
-                         strain.cofactor_less_identity,
-                         strain.j,
-                         law(parameters, strain.a, mat_dot(E, E), strain.j)};
+    return (Deformation){strain.H, mat_add_diagonal(strain.H, wide(1)),
+                         E,        strain.cofactor_less_identity,
+                         strain.j, law(parameters, strain.a, mat_dot(E, E), strain.j)};
 }
 
 ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
@@ -127,7 +124,8 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
         for (int k = 0; k < GROUP_BATCHES; k++) {
             prefetch_constants(constants + TET_CONSTANTS * k, 2, 3);
             const WideMat E = green_strain(stages[k].strain.H);
-            const Law found = law(parameters, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
+            const Law found =
+                law(parameters, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
             const Wide volume = constants[TET_CONSTANTS * k + TET_VOLUME];
             stages[k].energy = volume * found.energy;
             stages[k].pressure_part = volume * found.pressure_part;
@@ -140,8 +138,11 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
             WideVec gradient[4];
             batch.constants = constants + TET_CONSTANTS * k;
             prefetch_constants(batch.constants, 3, 5);
-            tet_spread(&batch, piola_of(&stages[k].strain, uses, stages[k].first, stages[k].pressure_part), gradient);
-            scatter_corners(stages[k].energy, gradient, places + 4 * LANES * k, 4, LANES, groups.sums);
+            tet_spread(&batch,
+                       piola_of(&stages[k].strain, uses, stages[k].first, stages[k].pressure_part),
+                       gradient);
+            scatter_corners(stages[k].energy, gradient, places + 4 * LANES * k, 4, LANES,
+                            groups.sums);
         }
     }
 }
@@ -153,7 +154,65 @@ ALWAYS_INLINE WideMat hyperelastic_stress(const Batch *batch, LawFunction law) {
     return mat_symmetric_part(mat_product(first_piola(&d, per_volume), mat_transpose(d.F)));
 }
 
-void hyperelastic_blocks(const Batch *batch, const Deformation *d, Blocks *blocks);
+// What the invariants' own second derivatives add to block (m, n), with fₙ = F gₙ, times V:
+//   a: gₘ·gₙ I
+//   b: 2 gₘ·E gₙ I + gₘ·gₙ F Fᵀ + fₙ fₘᵀ
+//   j: [F (gₙ × gₘ)]×
+ALWAYS_INLINE WideMat curvature_of_invariants(const Deformation *d, Wide volume, WideVec gm,
+                                              WideVec gn, bool is_own) {
+    const Law *law = &d->law;
+    const Wide overlap = wide_dot(gm, gn);
+    WideMat block = mat_add_diagonal((WideMat){0}, volume * law->first[INVARIANT_A] * overlap);
+    if (law->uses[INVARIANT_J] && !is_own)
+        block = mat_add_diagonal(mat_cross(wide_scale(volume * law->first[INVARIANT_J],
+                                                      mat_apply(d->F, wide_cross(gn, gm)))),
+                                 block.row[0].at[0]);
+    if (law->uses[INVARIANT_B]) {
+        WideMat of_b = mat_scale(overlap, mat_product(d->F, mat_transpose(d->F)));
+        of_b = mat_add_outer(of_b, mat_apply(d->F, gn), mat_apply(d->F, gm));
+        of_b = mat_add_diagonal(of_b, 2 * wide_dot(gm, mat_apply(d->E, gn)));
+        block = mat_add_scaled(block, volume * law->first[INVARIANT_B], of_b);
+    }
+    return block;
+}
+
+ALWAYS_INLINE void hyperelastic_blocks(const Batch *batch, LawFunction law, Blocks *blocks) {
+    const Deformation d = deform(batch, law);
+    const Wide volume = batch->constants[TET_VOLUME];
+    const WideMat by_F[INVARIANTS] = {d.F, mat_scale(wide(2), mat_product(d.F, d.E)),
+                                      mat_add_diagonal(d.cofactor_less_identity, wide(1))};
+    // For each node: the gradient of each invariant, and of V times ψ's derivative by that one.
+    WideVec of_invariant[4][INVARIANTS], of_derivative[4][INVARIANTS];
+#pragma GCC unroll 3
+    for (int n = 1; n < 4; n++) {
+#pragma GCC unroll 3
+        for (int k = 0; k < INVARIANTS; k++)
+            of_invariant[n][k] = mat_apply(by_F[k], tet_shape(batch, n));
+#pragma GCC unroll 3
+        for (int k = 0; k < INVARIANTS; k++) {
+            WideVec sum = {0};
+#pragma GCC unroll 3
+            for (int l = 0; l < INVARIANTS; l++)
+                if (d.law.couples[k][l])
+                    sum = wide_add_scaled(sum, volume * d.law.second[k][l], of_invariant[n][l]);
+            of_derivative[n][k] = sum;
+        }
+    }
+#pragma GCC unroll 3
+    for (int m = 1; m < 4; m++)
+#pragma GCC unroll 3
+        for (int n = m; n < 4; n++) {
+            WideMat block = curvature_of_invariants(&d, volume, tet_shape(batch, m),
+                                                    tet_shape(batch, n), m == n);
+#pragma GCC unroll 3
+            for (int k = 0; k < INVARIANTS; k++)
+                if (d.law.couples[k][0] || d.law.couples[k][1] || d.law.couples[k][2])
+                    block = mat_add_outer(block, of_invariant[m][k], of_derivative[n][k]);
+            mat_store(&blocks->at[m][n], block);
+        }
+    balance_blocks(4, blocks);
+}
+
 // The same with every negative eigenvalue of ∂²ψ/∂F² raised to zero.
 void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks *blocks);
 
@@ -163,13 +222,18 @@ void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks
         return hyperelastic_gradient(batch, law, gradient);                                        \
     }                                                                                              \
     static void name##_hessian(const Batch *batch, bool convex, Blocks *blocks) {                  \
-        const Deformation d = deform(batch, law);                                                  \
-        (convex ? hyperelastic_convex_blocks : hyperelastic_blocks)(batch, &d, blocks);            \
+        if (convex) {                                                                              \
+            const Deformation d = deform(batch, law);                                              \
+            hyperelastic_convex_blocks(batch, &d, blocks);                                         \
+        } else {                                                                                   \
+            hyperelastic_blocks(batch, law, blocks);                                               \
+        }                                                                                          \
     }                                                                                              \
     static WideMat name##_stress(const Batch *batch) {                                             \
         return hyperelastic_stress(batch, law);                                                    \
     }                                                                                              \
-    static void name##_sum(const Groups *groups) { \
-        hyperelastic_sum_gradients(groups, law); \
-    } \
-    static const Kernel name = TET_KERNEL(name##_gradient, name##_hessian, name##_stress, name##_sum)
+    static void name##_sum(const Groups *groups) {                                                 \
+        hyperelastic_sum_gradients(groups, law);                                                   \
+    }                                                                                              \
+    static const Kernel name =                                                                     \
+        TET_KERNEL(name##_gradient, name##_hessian, name##_stress, name##_sum)

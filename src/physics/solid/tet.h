@@ -40,9 +40,9 @@ ALWAYS_INLINE void tet_spread_stress(const Batch *batch, WideMat P, WideVec *gra
     tet_spread(batch, mat_scale(batch->constants[TET_VOLUME], P), gradient);
 }
 
-#define TET_KERNEL(gradient_of, hessian_of, stress_of, sum_of) \
+#define TET_KERNEL(gradient_of, hessian_of, stress_of, sum_of)                                     \
     {                                                                                              \
         .nodes = 4, .constant_count = TET_CONSTANTS, .prepare = tet_prepare,                       \
         .gradient = (gradient_of), .hessian = (hessian_of), .tensors[TENSOR_STRESS] = (stress_of), \
-        .stretch = tet_strain, .sum_gradients = (sum_of)                                                                      \
+        .stretch = tet_strain, .sum_gradients = (sum_of)                                           \
     }
