@@ -34,7 +34,7 @@ struct CompactCg {
     Float3 *r, *p;
     Float3 *q; // A p, then D⁻¹ r, then zero
     AggregateSums *sums;
-    double *overlaps; // each body's part of r·M⁻¹ r, and then the squares of all
+    double *overlaps; // each body's part of r·M⁻¹ r, and then the squares of all and of solids
     double *gains;    // of each body
     // Of the solve.
     const Vec3 *rhs;
@@ -63,7 +63,7 @@ CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_lev
                         NEW(scope, Float3, owned),
                         .q = NEW(scope, Float3, owned),
                         NEW(scope, AggregateSums, two_level->aggregates.count),
-                        NEW(scope, double, model->scene->body_count + 1),
+                        NEW(scope, double, model->scene->body_count + 2),
                         NEW(scope, double, model->scene->body_count)};
     const Buckets members = two_level->aggregates.members;
     for (Index a = 0; a < two_level->aggregates.count; a++)
@@ -128,26 +128,32 @@ static void advance(const void *context, Index chunk) {
     }
 }
 
-static PetscErrorCode update_residual(CompactCg *self, double *length) {
+static bool is_solid(const CompactCg *self, int body) {
+    return self->model->scene->bodies[body].type == BODY_SOLID;
+}
+
+static PetscErrorCode update_residual(CompactCg *self, CgProgress *progress) {
     const TwoLevel *two_level = self->two_level;
     each_chunk(self, advance);
     PetscCall(coarse_solve(two_level->coarse, two_level->motions));
     const int bodies = self->model->scene->body_count;
-    memset(self->overlaps, 0, (size_t)(bodies + 1) * sizeof(double));
+    memset(self->overlaps, 0, (size_t)(bodies + 2) * sizeof(double));
     for (Index a = 0; a < two_level->aggregates.count; a++) {
         const AggregateSums *sums = &self->sums[a];
         const RigidMotion *motion = &two_level->motions[a];
         self->overlaps[bodies] += sums->squares;
+        self->overlaps[bodies + 1] += is_solid(self, sums->body) ? sums->squares : 0;
         self->overlaps[sums->body] +=
             sums->overlap + self->stiffness * (dot(sums->force.linear, motion->linear) +
                                                dot(sums->force.angular, motion->angular));
     }
-    team_sum(self->model->team, self->overlaps, bodies + 1);
+    team_sum(self->model->team, self->overlaps, bodies + 2);
     self->last_overlap = self->overlap;
     self->overlap = 0;
     for (int b = 0; b < bodies; b++)
         self->overlap += self->overlaps[b];
-    *length = sqrt(self->overlaps[bodies]);
+    progress->length = sqrt(self->overlaps[bodies]);
+    progress->length_in_solids = sqrt(self->overlaps[bodies + 1]);
     return 0;
 }
 
@@ -192,7 +198,7 @@ PetscErrorCode compact_cg_start(CompactCg *self, const Vec3 *rhs, double size,
     self->overlap = progress->growth = INFINITY;
     memset(self->gains, 0, (size_t)self->model->scene->body_count * sizeof(double));
     parallel_for(self->model->team->threads, self->model->layout->owned, load_rhs, self);
-    return update_residual(self, &progress->length);
+    return update_residual(self, progress);
 }
 
 // An iteration gains α r·M⁻¹ r.
@@ -202,7 +208,8 @@ static double count_gains(CompactCg *self) {
     for (int b = 0; b < self->model->scene->body_count; b++) {
         const double gain = self->alpha * fabs(self->overlaps[b]);
         self->gains[b] += gain;
-        growth = gain > 0 ? fmax(growth, self->iterations * gain / self->gains[b]) : growth;
+        if (gain > 0 && !is_solid(self, b))
+            growth = fmax(growth, self->iterations * gain / self->gains[b]);
     }
     return growth;
 }
@@ -223,7 +230,7 @@ PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, CgProgres
         return 0;
     self->alpha = (float)(self->overlap / sums[CURVATURE]);
     progress->growth = count_gains(self);
-    PetscCall(update_residual(self, &progress->length));
+    PetscCall(update_residual(self, progress));
     *outcome = isfinite(progress->length) ? CG_GOES_ON : CG_NEEDS_DOUBLES;
     return 0;
 }

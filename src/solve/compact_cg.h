@@ -23,8 +23,9 @@ void compact_cg_update(CompactCg *self);
 
 typedef struct {
     double length; // of the residual, with each body's entry of `weights` on that body's nodes
+    double length_in_solids;
     // The energy g that the solve has gained grows with the iterations k. This is d ln g / d ln k
-    // for the body where it is largest (after Nash and Sofer 1990).
+    // for the shell where it is largest (after Nash and Sofer 1990).
     double growth;
 } CgProgress;
 

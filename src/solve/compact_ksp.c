@@ -46,7 +46,7 @@ static PetscErrorCode solve(KSP ksp) {
             ksp->reason =
                 outcome == CG_INDEFINITE ? KSP_DIVERGED_INDEFINITE_MAT : KSP_NEEDS_DOUBLES;
         if (!ksp->reason && context->is_rough && ksp->its >= LEAST_ROUGH_ITERATIONS &&
-            now.growth < ROUGH_GROWTH)
+            now.growth < ROUGH_GROWTH && now.length_in_solids <= ksp->rtol * first.length)
             ksp->reason = KSP_CONVERGED_ITS;
     }
     PetscScalar *solution;

@@ -11,7 +11,7 @@
 typedef struct {
     CompactCg *cg;
     const double *weights; // of compact_cg_start()
-    bool is_rough;         // then it also ends once its energy has all but stopped growing
+    bool is_rough;         // then a shell is done once its energy has all but stopped growing
 } CompactSolve;
 
 // Collective. NULL if the options ask for more of the linear solver than this one has. Each solve

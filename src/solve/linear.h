@@ -25,7 +25,7 @@ DirectSolves *linear_direct_solves(Linear *linear);
 void linear_restart(Linear *linear);
 
 // Solves A x = rhs for the matrix as assembled at displacement u, ghosts and all, until each body's
-// residual has a norm below its entry of `goals`. If the matrix `is_rough`, a solve may end
+// residual has a norm below its entry of `goals`. If the matrix `is_rough`, a shell may end
 // sooner, with most of its energy. False if the matrix shows itself not to be positive definite.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals,
                   bool is_rough, Vec3 *x);

@@ -124,9 +124,10 @@ static bool find_direction(Newton *newton, double reduction) {
 
     phase_begin(model->phases, PHASE_SOLVE);
     choose_limits(newton, reduction);
-    // With a blended Hessian an iteration gains about half of what is left, however well it is
+    // A buckling shell's blended Hessian gains about half of what is left, however well it is
     // solved.
-    const bool is_rough = newton->blend.convexity > 0 && newton->equations->inertia > 0;
+    const bool is_rough = newton->blend.convexity > 0 && newton->equations->inertia > 0 &&
+                          scene_has(model->scene, BODY_SHELL);
     const bool solved = linear_solve(newton->linear, newton->search.now.u, newton->rhs,
                                      newton->limits, is_rough, newton->search.direction);
     constraints_keep_free_at(model->constraints, newton->search.now.u, newton->search.direction);
