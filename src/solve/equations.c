@@ -81,12 +81,13 @@ static void find_residuals(const void *context, Index begin, Index end, double *
         r = pass->iterate->residual[node] = freedom ? apply(*freedom, r) : r;
 
         const double stiffness = equations->stiffness[node];
+        const double far = dot(u, u) > dot(u0, u0) ? dot(u, u) : dot(u0, u0);
         balance.forces += dot(inertia, inertia) + dot(internal, internal) + dot(other, other) +
                           dot(load, load) + dot(contact, contact);
         balance.driving += (dot(inertia, inertia) + dot(load, load)) / model->mass[node];
         balance.travel += model->mass[node] * dot(sub(u, u0), sub(u, u0));
         balance.contact += dot(contact, contact);
-        balance.noise += stiffness * stiffness * (fmax(dot(u, u), dot(u0, u0)) + grain * grain);
+        balance.noise += stiffness * stiffness * (far + grain * grain);
         add_residual(&balance, model, node, r);
     }
     memcpy(sums, &balance, sizeof balance);

@@ -10,10 +10,10 @@ typedef struct PaddedBlock {
     Wide linear[MODES], angular[MODES];
 } PaddedBlock;
 
-// Every rank repeats the coarse solve, so it is kept to a hundred aggregates while that leaves no
-// more than 128 vertices in each: larger ones cost more in iterations than they save.
+// Every rank repeats the coarse solve, whose cost grows faster than its size, while larger
+// aggregates cost iterations. This about balances the two.
 static int aggregate_size(GlobalId vertices) {
-    return (int)fmin(fmax((double)vertices / 100, 24), 128);
+    return (int)fmin(fmax(0.65 * sqrt((double)vertices), 24), 128);
 }
 
 TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *matrix,

@@ -98,8 +98,8 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
     const Groups groups = *given;
     double parameters[MAX_PARAMETERS]; // a copy, which no store can change
     memcpy(parameters, groups.parameters, sizeof parameters);
-    const bool *uses = (bool[]){true, law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_B],
-                                law(parameters, wide(0), wide(0), wide(0)).uses[INVARIANT_J]};
+    const Law at_rest = law(parameters, wide(0), wide(0), wide(0));
+    const bool uses[] = {true, at_rest.uses[INVARIANT_B], at_rest.uses[INVARIANT_J]};
     struct {
         Strain strain;
         Wide energy, first[INVARIANTS], pressure_part; // times the volume
