@@ -11,15 +11,19 @@ It then takes about two minutes. The exit code is 1 if a check fails; the times 
 
 import argparse
 import csv
+import json
 import math
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from overheads import BLOCK, PROGRAM, ROOT, SMALL, as_options, run_block
-
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = ROOT / "build" / "pliant"
+BLOCK = ROOT / "jobs" / "peers" / "block.yaml"
+SMALL = ("bodies.beam.mesh.box.cells=[10, 2, 2]", "time.end=0.02")
 PORTABLE = ROOT / "build-portable" / "pliant"
 # QEMU emulates no AVX-512. Sandy Bridge has AVX, but neither AVX2 nor fused multiply-adds.
 CHOICES = {"Nehalem": "sse2", "SandyBridge": "sse2", "Haswell": "avx2"}
@@ -27,6 +31,16 @@ WORK = {
     "implicit": ["time.end=0.06"],
     "explicit": ["time={integrator: newmark, beta: 0, step: 2e-5, end: 0.01}"],
 }
+
+
+def block_command(program: Path, out: Path, settings: Sequence[str]) -> list[str | Path]:
+    changes = [word for setting in settings for word in ("--set", setting)]
+    return [program, "run", BLOCK, "-o", out, "--overwrite", "--quiet", *changes]
+
+
+def stepping_seconds(program: Path, out: Path, settings: Sequence[str]) -> float:
+    subprocess.run(block_command(program, out, settings), check=True)
+    return float(json.loads((out / "summary.json").read_bytes())["seconds"]["stepping"])
 
 
 def emulate(cpu: str, *command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -51,7 +65,7 @@ def check_cpu(folder: Path, cpu: str, expected: str) -> bool:
     """QEMU lets go of a process that becomes another program, so the variant is run by itself."""
     chosen = emulate(cpu, PORTABLE, "--instructions").stdout.strip()
     out = folder / cpu
-    ran = emulate(cpu, variant(expected), "run", BLOCK, "-o", out, *as_options(SMALL))
+    ran = emulate(cpu, *block_command(variant(expected), out, SMALL))
     agrees = ran.returncode == 0 and math.isclose(tip_of(out), tip_of(folder / "out"), rel_tol=1e-8)
     return report(
         f"{cpu} gets {expected}, which runs there to the native answer",
@@ -70,12 +84,10 @@ def print_speeds(folder: Path, repeats: int) -> None:
     print(f"\n| Seconds of stepping | {' | '.join(programs)} |\n|---|{'---|' * len(programs)}")
     for work, settings in WORK.items():
         rounds = [
-            [run_block(folder, 1, *settings, program=p)["seconds"] for p in programs.values()]
+            [stepping_seconds(p, folder / "out", settings) for p in programs.values()]
             for _ in range(repeats)
         ]
-        medians = (
-            statistics.median(run["stepping"] for run in runs) for runs in zip(*rounds, strict=True)
-        )
+        medians = (statistics.median(runs) for runs in zip(*rounds, strict=True))
         print(f"| {work} | {' | '.join(f'{median:.2f}' for median in medians)} |", flush=True)
 
 
@@ -87,7 +99,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        run_block(folder, 1, *SMALL)
+        stepping_seconds(PROGRAM, folder / "out", SMALL)
         passed = [check_cpu(folder, cpu, expected) for cpu, expected in CHOICES.items()]
         passed.append(check_refusal("native", PROGRAM, "Nehalem"))
         passed.append(check_refusal("avx512", variant("avx512"), "Haswell"))
