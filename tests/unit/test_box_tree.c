@@ -6,7 +6,7 @@ typedef enum { SCATTERED, EQUAL, ON_A_LATTICE, FAR_AWAY, LAYOUTS } Layout;
 
 // On the lattice, many boxes just touch.
 static MovingBox random_box(Layout layout) {
-    MovingBox box;
+    MovingBox box = {0};
     for (int axis = 0; axis < 3; axis++) {
         const double place =
             layout == FAR_AWAY ? random_between(1e9, 1e9 + 8) : random_between(0, 8);
@@ -53,15 +53,64 @@ static void check_query(Scope *scope, const BoxTree *tree, const MovingBox *boxe
     }
 }
 
+static void count_lanes(void *visits, unsigned lanes, Index box) {
+    CHECK(lanes > 0 && lanes < 1U << LANES);
+    for (int k = 0; k < LANES; k++)
+        ((int *)visits)[LANES * box + k] += (int)(lanes >> k & 1);
+}
+
+static void check_group(Scope *scope, const BoxTree *tree, const MovingBox *boxes, Layout layout,
+                        Index from) {
+    MovingBox queries[LANES];
+    BoxGroup group = {(int)random_between(1, LANES + 1), .from = from};
+    for (int k = 0; k < LANES; k++) {
+        queries[k] = random_box(layout);
+        queries[k].is_known = random_between(0, 1) < 0.6;
+        group.boxes[k] = &queries[k];
+    }
+    int *visits = NEW(scope, int, (LANES * tree->count));
+    tree_visit_group(tree, &group, count_lanes, visits);
+    for (Index place = 0; place < tree->count && !failed_checks; place++)
+        for (int k = 0; k < LANES; k++) {
+            const Index i = tree_order(tree)[place];
+            const bool meets =
+                !lies_beyond(&queries[k], &boxes[i]) && !lies_beyond(&boxes[i], &queries[k]);
+            const bool is_news = !queries[k].is_known || !boxes[i].is_known;
+            CHECK(visits[LANES * i + k] ==
+                  (meets && is_news && k < group.count && place >= from + k));
+        }
+}
+
 static void check_outline(const BoxTree *tree, const MovingBox *boxes, int levels) {
     MovingBox outline[64];
     const int count = tree_outline(tree, levels, outline);
     CHECK(count <= 1 << 2 * levels && count <= tree->count);
     for (Index i = 0; i < tree->count; i++) {
         int k = 0;
-        while (k < count && !covers(&outline[k], &boxes[i]))
+        while (k < count &&
+               !(covers(&outline[k], &boxes[i]) && (boxes[i].is_known || !outline[k].is_known)))
             k++;
         CHECK(k < count);
+    }
+}
+
+// The tree then answers for the boxes in its order, before a refit and after.
+static void check_renumbering(Scope *scope, BoxTree *tree, const MovingBox *boxes, Layout layout) {
+    MovingBox *sorted = NEW(scope, MovingBox, tree->count);
+    for (Index place = 0; place < tree->count; place++)
+        sorted[place] = boxes[tree_order(tree)[place]];
+    tree_renumber(tree);
+    for (Index place = 0; place < tree->count; place++)
+        CHECK(tree_order(tree)[place] == place);
+    check_query(scope, tree, sorted, random_box(layout), 0);
+    static const double KNOWN_SHARES[] = {0, 0.5, 0.97, 1};
+    for (int k = 0; k < COUNT_OF(KNOWN_SHARES); k++) {
+        for (Index place = 0; place < tree->count; place++)
+            sorted[place].is_known = random_between(0, 1) < KNOWN_SHARES[k];
+        tree_refit(tree, sorted);
+        check_group(scope, tree, sorted, layout, -LANES);
+        check_group(scope, tree, sorted, layout, (Index)random_between(0, tree->count + 1));
+        check_outline(tree, sorted, k);
     }
 }
 
@@ -84,6 +133,8 @@ static void check_tree(Scope *parent, Index count, Layout layout) {
         for (int levels = 0; levels <= 3; levels++)
             check_outline(tree, boxes, levels);
     }
+    check_group(scope, tree, boxes, layout, count / 2);
+    check_renumbering(scope, tree, boxes, layout);
     // Only the last branch of a level may have a free lane.
     CHECK(tree->branch_count <= count / 3.0 + 1 + log(count + 1) / log(4));
     scope_close(scope);
