@@ -166,6 +166,41 @@ static void check_lanes_are_apart(const Sample *sample) {
         CHECK(beside_nan[lane] == energy[lane]);
 }
 
+// Tets that share nodes, in two groups, and sums that do not start at zero.
+static void check_sum_gradients(const MaterialModel *model, const Kernel *kernel) {
+    enum { GROUPS = 2, BATCHES = GROUPS * GROUP_BATCHES, NODES = 11 };
+    Wide u[NODES], sums[NODES], expected[NODES], constants[BATCHES * MAX_CONSTANTS];
+    uint16_t places[BATCHES][LANES][4];
+    for (int node = 0; node < NODES; node++) {
+        const Vec3 way = random_vector(0.1);
+        u[node] = (Wide){way.x, way.y, way.z};
+        sums[node] = expected[node] = wide(node);
+    }
+    Sample material, shape;
+    draw(&material, model, kernel, 0, false);
+    for (int b = 0; b < BATCHES; b++) {
+        draw(&shape, model, kernel, 0, false);
+        shape.batch.parameters = material.parameters;
+        memcpy(constants + kernel->constant_count * b, shape.constants,
+               (size_t)kernel->constant_count * sizeof(Wide));
+        for (int k = 0; k < 4 * LANES; k++) {
+            const int node = (int)random_between(0, NODES);
+            places[b][k / 4][k % 4] = (uint16_t)(LANES * node);
+            set_lane(&shape.batch.u[k % 4], k / 4, vec3(u[node][0], u[node][1], u[node][2]));
+        }
+        WideVec gradient[MAX_NODES];
+        const Wide energy = kernel->gradient(&shape.batch, gradient);
+        for (int k = 0; k < 4 * LANES; k++) {
+            const Vec3 g = get_lane(&gradient[k % 4], k / 4);
+            expected[places[b][k / 4][k % 4] / LANES] +=
+                (Wide){g.x, g.y, g.z, k % 4 == 0 ? energy[k / 4] : 0};
+        }
+    }
+    kernel->sum_gradients(&(Groups){GROUPS, material.parameters, constants, **places, u, sums});
+    for (int node = 0; node < NODES; node++)
+        check_lanes(sums[node], expected[node], 1e-13);
+}
+
 static void check_energy(const MaterialModel *model, const Energy *energy, bool is_plain) {
     Sample sample;
     draw(&sample, model, energy->elastic, 0.12, is_plain);
@@ -174,6 +209,8 @@ static void check_energy(const MaterialModel *model, const Energy *energy, bool 
     check_derivatives(energy->elastic, &sample.batch, true);
     check_convex(energy->elastic, &sample.batch);
     check_lanes_are_apart(&sample);
+    if (energy->elastic->sum_gradients)
+        check_sum_gradients(model, energy->elastic);
     check_rigid_motion(&sample, energy->damping, strcmp(model->name, "linear") != 0);
     if (energy->elastic->remember) { // far from where the step began
         const Batch turned = move_rigidly(&sample, 1);
