@@ -101,6 +101,18 @@ def test_same_bits_on_a_rerun_and_with_threads(tmp_path, ranks):
             assert (other.folder / name).read_bytes() == (first.folder / name).read_bytes()
 
 
+@pytest.mark.parametrize("name", ["backward-euler", "explicit"])
+def test_threads_change_no_bit_of_a_large_solid(tmp_path, name):
+    """From 8,192 nodes on, a rank's matrix has several chunks for threads to take."""
+    step = 1e-5 if name == "explicit" else 2e-3
+    time = {**INTEGRATORS[name], "step": step, "end": 2 * step}
+    scene = cantilever(bar(cells=[56, 16, 16]), time=time)
+    one, three = (run(tmp_path, scene, threads=threads) for threads in (1, 3))
+    assert len(one.mesh("bar/points")) > 2 * 8192
+    for path in ("history.csv", "frames/000001.h5"):
+        assert (one.folder / path).read_bytes() == (three.folder / path).read_bytes()
+
+
 @pytest.mark.parametrize("model", [m for m in SHELL_MODELS if m != "discrete-shell"])
 def test_shell_model_on_ranks_and_threads(tmp_path, model):
     scene = cantilever(
