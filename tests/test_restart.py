@@ -183,6 +183,22 @@ def test_resume_after_the_direct_solver_took_over(tmp_path):
     resume_from_each(scene, through)
 
 
+def test_buckling_cloth_resumes_with_its_blend_of_hessians(tmp_path):
+    scene = merged(
+        yaml.safe_load(EXAMPLES["membrane"].read_text()),
+        {
+            "bodies": {"membrane": {"mesh": {"grid": {"cells": [10, 10]}}}},
+            "time": {"step": 0.04, "end": 0.24},
+            "output": {"every": 0.04},
+            "checkpoint": {"every": 0.08, "keep": 9},
+        },
+    )
+    scene, through, _ = run_through(tmp_path, scene)
+    states = [datasets(path) for path in checkpoints(through)[:-1]]
+    assert any(s["implicit/patience"] >= 7 and s["implicit/convexity"] >= 0.25 for s in states)
+    resume_from_each(scene, through)
+
+
 @pytest.mark.parametrize(
     "options",
     [
