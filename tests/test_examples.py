@@ -142,10 +142,10 @@ def test_springs_come_to_rest_on_the_pumpkin(tmp_path):
 
 
 def test_membrane_falls_in_folds(tmp_path):
-    results = example(tmp_path, "membrane")
-    _, depth, height = np.ptp(results.field("membrane/position"), axis=0)
-    assert height < 0.1
-    assert 0.02 < depth < 0.3  # it would be 0.4 if it had toppled flat
+    """The heap is chaotic, and its highest fold most of all, so this judges all of its vertices."""
+    _, y, z = example(tmp_path, "membrane").field("membrane/position").T
+    assert z.mean() < 0.05  # 0.022 ± 0.005 over jitters; 0.2 if it stood
+    assert 0.015 < y.std() < 0.09  # 0.051 ± 0.007; 0 if it stood, and 0.13 if it had toppled flat
 
 
 def test_cushion_swells_and_draws_its_seam_in(tmp_path):
