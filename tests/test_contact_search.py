@@ -120,6 +120,17 @@ def test_threads_change_no_bit(tmp_path):
     assert_same_results(one.folder, three.folder)
 
 
+def test_a_sheet_catches_up_with_a_plate_that_sinks(tmp_path):
+    """Each step's first guess keeps the gap, and a later iterate goes through the plate."""
+    (tmp_path / "plate.obj").write_text("v -1 -1 0\nv 2 -1 0\nv -1 2 0\nf 1 2 3\n")
+    plate = {"mesh": "plate.obj", "motion": {"translate": [0, 0, "-t"]}}
+    body = sheet(cells=10, at=(0, 0, 0.01), initial={"velocity": [0, 0, -1]})
+    scene = falling({"sheet": body}, {"plate": plate}, step=0.05, end=0.15)
+    results = run(tmp_path, merged(scene, {"time": {"integrator": "backward-euler"}}))
+    gaps = track(results, "sheet/position")[:, :, 2].min(axis=1) + results.frame_times()
+    assert 0 < gaps.min() <= gaps[-1] < 0.002
+
+
 def resumed(folder, through, checkpoint, ranks):
     out = copy_up_to(through.folder, folder / f"from{checkpoint.stem}", checkpoint)
     pliant("run", through.folder.parent / "scene.yaml", "-o", out, "--resume", ranks=ranks)

@@ -7,7 +7,9 @@ import pytest
 from harness import ENVIRONMENT, PROGRAM
 
 
-@pytest.mark.parametrize("name", ["test_links", "test_records", "test_slab"])
+@pytest.mark.parametrize(
+    "name", ["test_compact", "test_links", "test_nearby", "test_records", "test_slab"]
+)
 def test_on_three_ranks(tmp_path, name):
     subprocess.run(
         ["mpirun", "-n", "3", PROGRAM.parent / "unit" / name],
