@@ -45,14 +45,18 @@ typedef struct {
 } Letter;
 
 typedef struct {
+    int64_t group;
+    unsigned lanes;
+} Sent;
+
+typedef struct {
     Scope *scope;
     Outlines outlines;
     const Points *points;
     const Index *corners; // of the group of elements at hand
     int size;
-    // Of that group, times 2 to the LANES; of the last that went to each rank, with its lanes'
-    // bits.
-    int64_t number, *last_sent;
+    int64_t group;   // its number
+    Sent *last_sent; // to each rank
     LIST(Letter) letters;
     LIST(int) ranks;
 } Post;
@@ -60,9 +64,10 @@ typedef struct {
 static void address_letters(void *context, unsigned lanes, Index outline) {
     Post *post = context;
     const int rank = post->outlines.ranks[outline];
-    int64_t *sent = &post->last_sent[rank];
-    *sent = *sent < post->number ? post->number : *sent;
-    for (unsigned unsent = lanes & ~(unsigned)*sent; unsent; unsent &= unsent - 1) {
+    Sent *sent = &post->last_sent[rank];
+    if (sent->group != post->group)
+        *sent = (Sent){post->group};
+    for (unsigned unsent = lanes & ~sent->lanes; unsent; unsent &= unsent - 1) {
         Letter *letter = APPEND(post->scope, post->letters);
         letter->count = post->size;
         for (int k = 0; k < post->size; k++)
@@ -70,14 +75,14 @@ static void address_letters(void *context, unsigned lanes, Index outline) {
                 post->points->traits[post->corners[post->size * __builtin_ctz(unsent) + k]].home;
         *APPEND(post->scope, post->ranks) = rank;
     }
-    *sent |= lanes;
+    sent->lanes |= lanes;
 }
 
 static Delivery send_elements(Scope *scratch, const Points *points, const Elements *elements,
                               MovingBox *const *boxes, BoxTree *const *trees, int lowest) {
     const Team *team = points->surface->model->team;
     Post post = {scratch, exchange_outlines(scratch, team, trees, lowest), points,
-                 .last_sent = NEW(scratch, int64_t, team->size)};
+                 .last_sent = NEW(scratch, Sent, team->size)};
     for (int dimension = lowest; dimension < TETS; dimension++) {
         const Elements *own = &elements[dimension];
         post.size = dimension + 1;
@@ -85,7 +90,7 @@ static Delivery send_elements(Scope *scratch, const Points *points, const Elemen
             BoxGroup group = {.from = -LANES};
             for (; group.count < LANES && e + group.count < own->count; group.count++)
                 group.boxes[group.count] = &boxes[dimension][e + group.count];
-            post.number += 1 << LANES;
+            post.group++;
             post.corners = own->corners + post.size * e;
             tree_visit_group(post.outlines.tree, &group, address_letters, &post);
         }

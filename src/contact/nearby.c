@@ -19,14 +19,15 @@ static void update_tree(Scope *scope, BoxTree **tree, const MovingBox *boxes, In
         *tree = tree_create(scope, boxes, count);
 }
 
-// An obstacle's points are never fresh: it moves only between steps, when all the bodies' are.
-static void update_obstacle_trees(const Nearby *nearby, const Tracks *tracks, bool has_moved) {
+// An obstacle's points are never fresh, since their `aim` changes only when all the bodies' do. But
+// their `safe` moves on within a step, and boxes must start at the same time to be compared.
+static void update_obstacle_trees(const Nearby *nearby, const Tracks *tracks) {
     const Surface *surface = nearby->points->surface;
     for (int o = 0; o < surface->model->scene->obstacle_count; o++)
         for (int dimension = nearby->with_edges ? POINTS : TRIANGLES; dimension < TETS;
              dimension++) {
             BoxTree **tree = &nearby->obstacle_trees[o][dimension];
-            if (*tree && !(has_moved && surface->obstacles[o].moves))
+            if (*tree && !surface->obstacles[o].moves)
                 continue;
             Scope *scratch = scope_open(surface->model->scope);
             const Elements elements = surface->of_obstacle[o][dimension];
@@ -238,7 +239,7 @@ static bool search(Nearby *nearby) {
         form_parties(nearby, &findings);
         if (surface->bodies_meet)
             meet_bodies(nearby, &findings);
-        update_obstacle_trees(nearby, &findings.tracks, !nearby->list_scope);
+        update_obstacle_trees(nearby, &findings.tracks);
         for (int o = 0; o < model->scene->obstacle_count; o++)
             meet_obstacle(nearby, o, &findings);
     }

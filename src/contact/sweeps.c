@@ -61,8 +61,9 @@ static void sweep_queue(const Pass *pass, int split, Queue *queue) {
         const bool is_near = found.most[lane] < followed;
         const bool is_settled = (found.least_before[lane] > harmless) &
                                 (found.least[lane] > (is_near ? harmless : followed));
-        pass->times[queue->numbers[lane]] =
-            is_settled ? ENDS_FAR - is_near : sweep_exactly(points, candidate);
+        pass->times[queue->numbers[lane]] = !is_settled ? sweep_exactly(points, candidate)
+                                            : is_near   ? ENDS_NEAR
+                                                        : ENDS_FAR;
     }
     queue->batch.count = 0;
 }

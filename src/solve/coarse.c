@@ -64,6 +64,10 @@ Coarse *coarse_create(Scope *scope, const Team *team, const Aggregates *aggregat
     return coarse;
 }
 
+bool coarse_is_factored(const Coarse *coarse) {
+    return !coarse->multigrid;
+}
+
 static Buckets gather_pattern(Scope *scope, const Coarse *coarse, Pattern own) {
     const Team *team = coarse->team;
     Index *widths = NEW(scope, Index, own.rows), *columns = NEW(scope, Index, own.first[own.rows]);

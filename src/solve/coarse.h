@@ -22,6 +22,7 @@ typedef struct Coarse Coarse;
 
 // All collective.
 Coarse *coarse_create(Scope *scope, const Team *team, const Aggregates *aggregates);
+bool coarse_is_factored(const Coarse *coarse);
 void coarse_set_pattern(Coarse *coarse, Pattern pattern);
 // With the blocks in the pattern's order. False if the matrix turns out not to be positive
 // definite.

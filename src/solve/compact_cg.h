@@ -1,8 +1,9 @@
 // Conjugate gradients with the two-level preconditioner, in single precision on the compact matrix.
 //
 // An iteration is three passes, all threaded: the product; the new residual and what the
-// preconditioner takes from it; and the new direction. The solution is summed in doubles. Floats
-// leave a residual of about 1e-4 of the first, so this belongs inside Newton's method only.
+// preconditioner takes from it; and the new direction. The solution is summed in doubles. In a
+// stiff body the true residual can stay above the one that CG sees, at some 1e-4 of the first. So
+// this belongs inside Newton's method only.
 #pragma once
 
 #include "model/model.h"

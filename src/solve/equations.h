@@ -63,7 +63,7 @@ void equations_linearize(const Equations *equations, const Iterate *iterate, dou
 void equations_linearize_start(const Equations *equations, const Iterate *iterate, double convexity,
                                const double *shifts, BlockMatrix *matrix, Vec3 *rhs);
 
-// The last part of both, after the terms and their links.
+// The last part of those, after the terms and their links.
 void equations_add_inertia(const Equations *equations, const Iterate *iterate, double convexity,
                            const double *shifts, BlockMatrix *matrix);
 

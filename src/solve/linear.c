@@ -9,7 +9,7 @@
 
 #include <petscksp.h>
 
-static const double LEAST_FLOAT_REDUCTION = 1e-6;
+static const double LEAST_FLOAT_REDUCTION = 1e-5;
 
 struct Linear {
     Scope *scope;
@@ -294,7 +294,7 @@ Linear *linear_create(Scope *scope, const Model *model) {
             (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};
         linear->compact_ksp = compact_ksp_create(scope, model->team, &linear->compact);
     }
-    if (!linear->compact_ksp)
+    if (!linear->compact_ksp || !coarse_is_factored(linear->two_level->coarse))
         try_options(linear);
     return linear;
 }

@@ -1,8 +1,9 @@
 // The linear solve within Newton's method: PETSc's KSP on the model's matrix. All collective.
 //
-// The default is CG with the two-level preconditioner. A solve that has taken as many iterations as
-// a factorisation is worth, as thin stiff shells do, is ended by Cholesky's factor. So are the next
-// solves: twice as many each time that CG then fails again. PETSc's options override both.
+// The default is CG with the two-level preconditioner, in floats where they do (compact_cg.h). A
+// solve that has taken as many iterations as a factorisation is worth, as thin stiff shells do, is
+// ended by Cholesky's factor. So are the next solves: twice as many each time that CG then fails
+// again. PETSc's options override both.
 #pragma once
 
 #include "model/model.h"
@@ -25,7 +26,8 @@ DirectSolves *linear_direct_solves(Linear *linear);
 void linear_restart(Linear *linear);
 
 // Solves A x = rhs for the matrix as assembled at displacement u, ghosts and all, until each body's
-// residual has a norm below its entry of `goals`. If the matrix `is_rough`, a shell may end
-// sooner, with most of its energy. False if the matrix shows itself not to be positive definite.
+// residual has a norm below its entry of `goals`, as far as CG can tell. If the matrix `is_rough`,
+// a shell may end sooner, with most of its energy. False if the matrix shows itself not to be
+// positive definite.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals,
                   bool is_rough, Vec3 *x);

@@ -308,8 +308,8 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
         before = search->arrived ? now : INFINITY;
         newton->goals.iterations++;
         const bool has_improved = improve(newton, reduction);
-        revise(newton,
-               has_improved); // even a search that failed may have gone back to where it borrowed
+        // Even a search that failed may have gone back to where it borrowed.
+        revise(newton, has_improved);
         goals_follow(&newton->goals, has_improved);
         if (!has_improved)
             return newton->converged = may_end && !newton->verdict.is_blocked &&

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-// A Hessian is too old once the move since has changed an edge by the first, in heights of its cells. An edge
-// that has turned by s also makes a free motion look s² times as stiff as the solid; over the body,
-// that may add the second's share to its inertia.
+// A Hessian is too old once the move since has changed an edge by the first, in heights of its
+// cells. An edge that has turned by s also makes a free motion look s² times as stiff as the solid;
+// over the body, that may add the second's share to its inertia.
 static const double MOST_CHANGE = 0.2, MOST_FALSE_STIFFNESS = 0.1;
 
 enum { CHANGED_EDGES, FALSE_STIFFNESS, SUMS };
@@ -94,7 +94,8 @@ static void copy_rows(const void *context, Index begin, Index end) {
 }
 
 static bool is_shelved(const Model *model, const Term *term) {
-    return term->type == &assembly_term && (term->role == ROLE_ELASTIC || term->role == ROLE_DAMPING) &&
+    return term->type == &assembly_term &&
+           (term->role == ROLE_ELASTIC || term->role == ROLE_DAMPING) &&
            model->bodies[term->body].scene->type == BODY_SOLID;
 }
 
