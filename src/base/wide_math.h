@@ -39,6 +39,21 @@ ALWAYS_INLINE Wide wide_log1p(Wide x) {
     return wide_select((sum > 0) & (sum <= DBL_MAX), logarithm, wide(NAN));
 }
 
+// x^(−1/3), and NaN unless x > 0. A number's bits are nearly its logarithm, so a third of them gives
+// a guess within 4 % for Newton's method.
+ALWAYS_INLINE Wide wide_inverse_cbrt(Wide x) {
+    typedef uint64_t Bits __attribute__((vector_size(sizeof(Wide))));
+    Bits third = (Bits)x >> 2;
+#pragma GCC unroll 4
+    for (int shift = 2; shift <= 16; shift *= 2)
+        third += third >> shift;
+    Wide root = (Wide)(UINT64_C(0x553ef00000000000) - third);
+#pragma GCC unroll 5
+    for (int round = 0; round < 5; round++)
+        root += (1.0 / 3) * root * (1 - x * root * root * root);
+    return wide_select(x > 0, root, wide(NAN));
+}
+
 // The angle of (x, y), folded into the first octant and then to within π/8 of 0 or of π/4, where
 // the series of atan converges quickly. NaN at the origin.
 ALWAYS_INLINE Wide wide_atan2(Wide y, Wide x) {

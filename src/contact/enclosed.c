@@ -197,10 +197,13 @@ static const double *find_holders(Scope *scope, const Survey *survey, Samples sa
     const BoxTree *tree = tree_create(scope, spots, samples.count);
     Trial trial = {model->scene, samples, NEW(scope, double, samples.count)};
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
-        for (Index tet = 0; tet < body->piece.mesh.cells[TETS].count; tet++) {
+        for (Index tet = 0, flats = piece_flats_per_cell(&body->piece);
+             tet < flats * body->piece.mesh.cells[TETS].count; tet++) {
+            Index corners[4];
+            piece_flat(&body->piece, tet / flats, tet % flats, corners);
             trial.is_prescribed = true;
             for (int k = 0; k < 4; k++) {
-                const Index node = body->node[piece_cell(&body->piece, tet)[k]];
+                const Index node = body->node[corners[k]];
                 trial.trait = &points->traits[node];
                 trial.is_prescribed &= trial.trait->is_prescribed;
                 trial.corners[k] = point_position(points, points->end, node);

@@ -5,22 +5,19 @@
 #include "model/constraints.h"
 #include "model/rigid.h"
 #include "model/strands.h"
+#include "parallel/skin.h"
 
 // The triangles of a body's surface that touch an owned vertex, as a mesh on the piece's vertices.
-// The piece has both tets of any such face that has two.
 static Mesh skin_of(Scope *scratch, const Piece *piece, int rank) {
-    const Simplices faces =
-        piece->dimension == TETS
-            ? mesh_simplices(scratch, &piece->mesh, TETS, TRIANGLES)
-            : (Simplices){piece_cell_count(piece), piece->mesh.cells[TRIANGLES].corners};
+    const Skin of_solid = piece->dimension == TETS ? piece_skin(scratch, piece, rank) : (Skin){0};
+    const Cells faces = piece->dimension == TETS ? skin_triangles(scratch, &of_solid)
+                                                 : piece->mesh.cells[TRIANGLES];
     Mesh skin = {.vertex_count = piece->mesh.vertex_count, .points = piece->mesh.points};
     Cells *triangles = &skin.cells[TRIANGLES];
     triangles->corners = NEW(scratch, Index, 3 * faces.count);
     for (Index f = 0; f < faces.count; f++) {
         const Index *c = faces.corners + 3 * f;
-        if ((faces.first_cell && simplex_cell_count(&faces, f) > 1) ||
-            (piece->owner[c[0]] != rank && piece->owner[c[1]] != rank &&
-             piece->owner[c[2]] != rank))
+        if (piece->owner[c[0]] != rank && piece->owner[c[1]] != rank && piece->owner[c[2]] != rank)
             continue;
         const int lowest = c[0] < c[1] && c[0] < c[2] ? 0 : c[1] < c[2] ? 1 : 2;
         for (int k = 0; k < 3; k++)

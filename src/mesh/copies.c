@@ -50,6 +50,9 @@ static Mesh repeat_mesh(Scope *scope, const Mesh *mesh, int times) {
             .count = cells->count * times,
             .corners = repeat_indices(scope, cells->corners, (d + 1) * cells->count,
                                       mesh->vertex_count, times),
+            .mid_edges = repeat_indices(scope, cells->mid_edges,
+                                        cells->mid_edges ? mid_edge_count(d) * cells->count : 0,
+                                        mesh->vertex_count, times),
             .input_id = repeat(scope, cells->input_id, cells->count, sizeof(GlobalId), times),
         };
     }

@@ -1,5 +1,7 @@
 #include "mesh/edit.h"
 
+#include "mesh/quadratic.h"
+
 #include <string.h>
 
 static void move_cell(Mesh *mesh, int dimension, Index from, Index to) {
@@ -71,6 +73,12 @@ static void renumber_corners(Scope *scope, Mesh *mesh, int dimension, const Inde
 void mesh_keep_used_corners(Scope *scope, Mesh *mesh) {
     for (int d = 0; d < DIMENSIONS; d++)
         mesh->cells[d].mid_edges = NULL;
+    mesh_keep_used_nodes(scope, mesh);
+}
+
+void mesh_keep_used_nodes(Scope *scope, Mesh *mesh) {
+    for (int d = 0; d < TETS; d++)
+        mesh->cells[d].mid_edges = NULL;
     Scope *scratch = scope_open(scope);
     const bool *used = mesh_used_vertices(scratch, mesh, mesh_dimension(mesh));
     Index *new_index = NEW(scratch, Index, mesh->vertex_count), kept = 0;
@@ -84,15 +92,31 @@ void mesh_keep_used_corners(Scope *scope, Mesh *mesh) {
     mesh->vertex_count = kept;
     for (int d = 0; d < DIMENSIONS; d++)
         renumber_corners(scratch, mesh, d, new_index);
+    for (Index k = 0; mesh_is_quadratic(mesh) && k < TET_EDGES * mesh->cells[TETS].count; k++)
+        mesh->cells[TETS].mid_edges[k] = new_index[mesh->cells[TETS].mid_edges[k]];
     scope_close(scratch);
 }
 
+void mesh_reorder_tet(Mesh *mesh, Index tet, const int order[4]) {
+    Index old[CURVED_TET_NODES];
+    mesh_cell_nodes(mesh, TETS, tet, old);
+    for (int k = 0; k < 4; k++)
+        cell_corners(mesh, TETS, tet)[k] = old[order[k]];
+    for (int e = 0; e < TET_EDGES && mesh_is_quadratic(mesh); e++)
+        mesh->cells[TETS].mid_edges[TET_EDGES * tet + e] =
+            old[NODE_BETWEEN[order[EDGE_ENDS[e][0]]][order[EDGE_ENDS[e][1]]]];
+}
+
 void mesh_turn_cell(Mesh *mesh, int dimension, Index cell) {
+    if (dimension == TETS) {
+        mesh_reorder_tet(mesh, cell, (int[]){0, 2, 1, 3});
+        return;
+    }
     Index *corners = cell_corners(mesh, dimension, cell);
     const Index second = corners[1];
     corners[1] = corners[2];
     corners[2] = second;
-    if (dimension == TRIANGLES && mesh->uv) {
+    if (mesh->uv) {
         const TriangleUv uv = mesh->uv[cell];
         mesh->uv[cell] = (TriangleUv){{uv.u[0], uv.u[2], uv.u[1]}, {uv.v[0], uv.v[2], uv.v[1]}};
     }

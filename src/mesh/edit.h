@@ -12,9 +12,14 @@ Index mesh_remove_cells(Scope *scope, Mesh *mesh, int dimension, const Index *fa
 // Keeps the corners of the cells of the highest dimension, and the other cells that have only
 // these. Every cell becomes linear.
 void mesh_keep_used_corners(Scope *scope, Mesh *mesh);
+// The same, but tets keep their mid-edge nodes.
+void mesh_keep_used_nodes(Scope *scope, Mesh *mesh);
 
 // For each vertex, whether it is a corner or mid-edge node of a cell of this dimension.
 bool *mesh_used_vertices(Scope *scope, const Mesh *mesh, int dimension);
 
-// Reverses a linear triangle or tet.
+// Corner k becomes the one that was order[k].
+void mesh_reorder_tet(Mesh *mesh, Index tet, const int order[4]);
+
+// Reverses a tet or a linear triangle.
 void mesh_turn_cell(Mesh *mesh, int dimension, Index cell);

@@ -1,31 +1,26 @@
 #include "mesh/refine.h"
 
+#include "mesh/edit.h"
+#include "mesh/quadratic.h"
 #include "mesh/repair.h"
 #include "mesh/topology.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// The corners of a cell and the middles of its edges, each as the mean of two corners.
-enum { M01 = 4, M02, M12, M03, M13, M23, NODES };
-static const int ENDS[NODES][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {0, 1},
-                                   {0, 2}, {1, 2}, {0, 3}, {1, 3}, {2, 3}};
+// The node of a cell, with the middles of its edges, that is a corner of one of its children.
+static int child_corner(int dimension, int child, int corner) {
+    static const int halves[2][2] = {{0, 2}, {2, 1}};
+    return dimension == TETS        ? FLAT_TETS[child][corner]
+           : dimension == TRIANGLES ? FLAT_FACES[child][corner]
+           : dimension == SEGMENTS  ? halves[child][corner]
+                                    : 0;
+}
 
-// Tets are split along M02–M13 by Bey's rule (Computing 55, 1995), under which all the descendants
-// of one have at most three shapes. Corners 0 and 2 are swapped where a child would be inverted,
-// which changes no later diagonal.
-static const int CHILDREN[DIMENSIONS][8][DIMENSIONS] = {
-    [POINTS] = {{0}},
-    [SEGMENTS] = {{0, M01}, {M01, 1}},
-    [TRIANGLES] = {{0, M01, M02}, {M01, 1, M12}, {M02, M12, 2}, {M12, M02, M01}},
-    [TETS] = {{0, M01, M02, M03},
-              {M01, 1, M12, M13},
-              {M02, M12, 2, M23},
-              {M03, M13, M23, 3},
-              {M01, M02, M03, M13},
-              {M12, M02, M01, M13},
-              {M02, M03, M13, M23},
-              {M13, M12, M02, M23}}};
+// The two corners whose mean a node is.
+static int end_of_node(int dimension, int node, int end) {
+    return node <= dimension ? node : EDGE_ENDS[node - dimension - 1][end];
+}
 
 // Regular meshes are full of ties, which round-off must not decide. No simple ratio is near this.
 static const double CLEARLY_SHORTER = 0.9876543;
@@ -55,7 +50,7 @@ void mesh_choose_diagonals(Mesh *mesh) {
         const Index partner = partner_of_lowest(mesh->points, sorted);
         // Turning three corners round keeps the volume's sign.
         while ((c[0] == sorted[0] || c[0] == partner) != (c[2] == sorted[0] || c[2] == partner))
-            memcpy(c + 1, (Index[]){c[2], c[3], c[1]}, 3 * sizeof *c);
+            mesh_reorder_tet(mesh, tet, (int[]){0, 2, 3, 1});
     }
 }
 
@@ -97,46 +92,19 @@ static bool is_side(const Mesh *mesh, Buckets uses, int d, Index cell) {
 
 typedef struct {
     const Mesh *coarse;
-    Buckets edges, uses;
+    Middles middles;
+    Buckets uses;
     Mesh fine;
 } Refiner;
 
-static void split_edges(Scope *scope, Refiner *refiner) {
-    const Mesh *coarse = refiner->coarse;
-    const Buckets edges = refiner->edges;
-    const Index old = coarse->vertex_count;
-    Mesh *fine = &refiner->fine;
-    fine->vertex_count = old + edges.first[old];
-    fine->points = NEW(scope, Vec3, fine->vertex_count);
-    fine->input_id = NEW(scope, GlobalId, fine->vertex_count);
-    for (Index v = 0; v < old; v++) {
-        fine->points[v] = coarse->points[v];
-        fine->input_id[v] = coarse->input_id[v];
-        for (Index e = edges.first[v]; e < edges.first[v + 1]; e++) {
-            fine->points[old + e] =
-                scale(0.5, add(coarse->points[v], coarse->points[edges.values[e]]));
-            fine->input_id[old + e] = NEW_VERTEX;
-        }
-    }
-}
-
-static Index middle(const Refiner *refiner, Index a, Index b) {
-    const Index low = a < b ? a : b, high = a < b ? b : a, *first = refiner->edges.first;
-    const Index *edge =
-        bsearch(&high, refiner->edges.values + first[low], (size_t)(first[low + 1] - first[low]),
-                sizeof high, compare_indices);
-    return refiner->coarse->vertex_count + (Index)(edge - refiner->edges.values);
-}
-
 static void split_cell(const Refiner *refiner, int d, Index cell, Index first_child) {
-    const Index *corners = cell_corners(refiner->coarse, d, cell);
-    Index nodes[NODES] = {0};
-    memcpy(nodes, corners, (size_t)(d + 1) * sizeof *corners);
-    for (int n = M01; n < M01 + mid_edge_count(d); n++)
-        nodes[n] = middle(refiner, corners[ENDS[n][0]], corners[ENDS[n][1]]);
+    Index nodes[CURVED_TET_NODES] = {0};
+    mesh_cell_nodes(refiner->coarse, d, cell, nodes);
+    add_middles(&refiner->middles, d, nodes);
     for (int child = 0; child < child_count(d); child++)
         for (int k = 0; k <= d; k++)
-            cell_corners(&refiner->fine, d, first_child + child)[k] = nodes[CHILDREN[d][child][k]];
+            cell_corners(&refiner->fine, d, first_child + child)[k] =
+                nodes[child_corner(d, child, k)];
 }
 
 static void split_group(Scope *scope, const Group *coarse, int d, const Index *first_child,
@@ -182,23 +150,83 @@ static TriangleUv *split_uv(Scope *scope, const Mesh *coarse) {
     for (Index t = 0; t < count; t++)
         for (int k = 0; k < 3; k++) {
             const TriangleUv *parent = &coarse->uv[t / children];
-            const int *ends = ENDS[CHILDREN[TRIANGLES][t % children][k]];
+            const int node = child_corner(TRIANGLES, t % children, k);
+            const int ends[] = {end_of_node(TRIANGLES, node, 0), end_of_node(TRIANGLES, node, 1)};
             uv[t].u[k] = (parent->u[ends[0]] + parent->u[ends[1]]) / 2;
             uv[t].v[k] = (parent->v[ends[0]] + parent->v[ends[1]]) / 2;
         }
     return uv;
 }
 
-Mesh mesh_refine(Scope *scope, const Mesh *mesh, Buckets edges) {
+// `nodes` has the vertices of the result.
+static Mesh split(Scope *scope, const Mesh *mesh, Middles middles, const Mesh *nodes) {
     Scope *scratch = scope_open(scope);
-    Refiner refiner = {mesh, edges, mesh_vertex_uses(scratch, mesh), mesh_with_names(scope, mesh)};
-    split_edges(scope, &refiner);
+    Refiner refiner = {mesh, middles, mesh_vertex_uses(scratch, mesh),
+                       mesh_with_names(scope, mesh)};
+    refiner.fine.vertex_count = nodes->vertex_count;
+    refiner.fine.points = nodes->points;
+    refiner.fine.input_id = nodes->input_id;
     for (int d = 0; d < DIMENSIONS; d++)
         split_cells(scope, scratch, &refiner, d);
     if (mesh->uv && mesh->cells[TETS].count == 0)
         refiner.fine.uv = split_uv(scope, mesh);
     scope_close(scratch);
     return refiner.fine;
+}
+
+Mesh mesh_refine(Scope *scope, const Mesh *mesh, Buckets edges) {
+    Scope *scratch = scope_open(scope);
+    const Middles middles = new_middles(scratch, mesh, edges);
+    const Mesh nodes = mesh_with_middles(scope, mesh, &middles);
+    const Mesh fine = split(scope, mesh, middles, &nodes);
+    scope_close(scratch);
+    return fine;
+}
+
+Mesh mesh_flatten(Scope *scope, const Mesh *mesh) {
+    Scope *scratch = scope_open(scope);
+    const Mesh flat = split(scope, mesh, mesh_middles(scratch, mesh), mesh);
+    scope_close(scratch);
+    return flat;
+}
+
+// The nodes are summed in the order of their numbers, so that every tet at the point, on any rank,
+// gives it the same bits.
+static Vec3 point_of_tet(const Mesh *mesh, Index tet, const double *l) {
+    Index nodes[CURVED_TET_NODES];
+    double weights[CURVED_TET_NODES];
+    mesh_cell_nodes(mesh, TETS, tet, nodes);
+    curved_weights(TETS, l, weights);
+    Pair sorted[CURVED_TET_NODES];
+    for (int n = 0; n < CURVED_TET_NODES; n++)
+        sorted[n] = (Pair){nodes[n], n};
+    qsort(sorted, CURVED_TET_NODES, sizeof *sorted, compare_indices);
+    Vec3 sum = vec3(0, 0, 0);
+    for (int n = 0; n < CURVED_TET_NODES; n++)
+        sum = add_scaled(sum, weights[sorted[n].value], mesh->points[sorted[n].key]);
+    return sum;
+}
+
+void mesh_bend_as(Mesh *fine, const Mesh *coarse) {
+    const int children = child_count(TETS);
+    for (Index k = 0; k < TET_EDGES * fine->cells[TETS].count; k++) {
+        const Index tet = k / TET_EDGES;
+        double l[4] = {0};
+        for (int end = 0; end < 4; end++) {
+            const int node = child_corner(TETS, tet % children, EDGE_ENDS[k % TET_EDGES][end / 2]);
+            l[end_of_node(TETS, node, end % 2)] += 0.25;
+        }
+        fine->points[fine->cells[TETS].mid_edges[k]] = point_of_tet(coarse, tet / children, l);
+    }
+}
+
+Mesh mesh_refine_whole(Scope *scope, const Mesh *mesh) {
+    if (!mesh_is_quadratic(mesh))
+        return mesh_refine(scope, mesh, mesh_edges(scope, mesh));
+    const Mesh flat = mesh_flatten(scope, mesh);
+    Mesh fine = mesh_raise(scope, &flat, mesh_edges(scope, &flat));
+    mesh_bend_as(&fine, mesh);
+    return fine;
 }
 
 void mesh_warn_of_loose_cells(Scope *scope, const Mesh *mesh, const char *body_name) {

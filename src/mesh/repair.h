@@ -4,7 +4,7 @@
 #include "mesh/mesh.h"
 
 // Merges duplicates, turns inverted tets round, and winds a surface consistently: outward where it
-// is closed. The mesh must be linear.
+// is closed. Only its tets may be quadratic.
 void mesh_repair(Scope *scope, Mesh *mesh, const char *body_name);
 
 // A flat cell of the highest dimension is bad input at `mention`. The message ends with `cure`.

@@ -4,6 +4,7 @@
 #include "mesh/edit.h"
 #include "mesh/formats/formats.h"
 #include "mesh/hull.h"
+#include "mesh/quadratic.h"
 #include "mesh/repair.h"
 #include "mesh/strands.h"
 
@@ -95,21 +96,23 @@ static void select_cells(const Body *body, Mesh *mesh) {
         keep_cells(body->scope, mesh, d, NULL, 0);
 }
 
-static void require_linear(const Body *body, const Mesh *mesh) {
-    const MeshSource *source = body->source;
-    if (source->order > 1)
-        fail_input(body->scope, source->place,
-                   "quadratic elements (order: %d) are not supported by this version; set order: 1",
-                   source->order);
-    if (!mesh->cells[body->dimension].mid_edges)
+static void keep_nodes_of_order(const Body *body, Mesh *mesh) {
+    if (body->dimension == TETS && body->source->order != 1) {
+        mesh_keep_used_nodes(body->scope, mesh);
         return;
-    if (body->dimension == TETS && source->order == 0)
-        fail_input(body->scope, source->place,
-                   "%s has quadratic tets (10 nodes), which are not supported by this version; set "
-                   "order: 1 on %s to use their corners",
-                   mesh->source, body->name);
-    note(body->scope, "%s: uses the corners of the quadratic %ss, and drops their mid-edge nodes",
-         body->name, cell_name(body->dimension));
+    }
+    if (mesh->cells[body->dimension].mid_edges)
+        note(body->scope,
+             "%s: uses the corners of the quadratic %ss, and drops their mid-edge nodes",
+             body->name, cell_name(body->dimension));
+    mesh_keep_used_corners(body->scope, mesh);
+}
+
+// A duplicate that was dropped may have had nodes of its own.
+static void check_curves(const Body *body, Mesh *mesh) {
+    mesh_keep_used_nodes(body->scope, mesh);
+    mesh_refuse_loose_middles(body->scope, mesh, body->source->place);
+    mesh_refuse_folded_tets(body->scope, mesh, body->source->place);
 }
 
 // Counts what no cell of the highest dimension uses; what a selection leaves out is no defect.
@@ -144,12 +147,13 @@ static Mesh load_repaired(const Body *body) {
     }
     const Index unused = count_unused_vertices(scope, &mesh);
     select_cells(body, &mesh);
-    require_linear(body, &mesh);
-    mesh_keep_used_corners(scope, &mesh);
+    keep_nodes_of_order(body, &mesh);
     mesh_refuse_flat_cells(scope, &mesh, source->place, cure_for_flat_cells(source->kind));
     if (unused > 0 && !source->group)
         note(scope, "%s: dropped %s", body->name, count_of(scope, unused, "unused node"));
     mesh_repair(scope, &mesh, body->name);
+    if (mesh_is_quadratic(&mesh))
+        check_curves(body, &mesh);
     if (body->dimension == SEGMENTS)
         mesh_order_strands(scope, &mesh, body->name, source->place);
     return mesh;
@@ -170,7 +174,6 @@ void mesh_check_generator(Scope *scope, const MeshSource *source, int dimension,
     const Body body = {scope_open(scope), &single, dimension, body_name};
     const Mesh outline = load(body.scope, &single);
     require_cells(&body, &outline);
-    require_linear(&body, &outline);
     place_copies(body.scope, &outline, source);
     scope_close(body.scope);
 }

@@ -41,8 +41,9 @@ static inline Transform source_copy(const MeshSource *source, int copy) {
 }
 
 // The mesh of a body made of cells of `dimension`. It has
-// - linear cells, none of them flat or there twice: tets of positive volume, or triangles wound
+// - cells of which none is flat or there twice: tets of positive volume, or triangles wound
 //   consistently, closed surfaces outward and open ones like most of their triangles;
+// - linear cells, but for the quadratic tets of a file. To raise the order is left to the caller;
 // - the vertices of these cells alone, in the input's order, and the cells in the input's order,
 //   except that segments are in strands (mesh/strands.h);
 // - every group, with those cells of lower dimension whose corners all remain.

@@ -1,6 +1,7 @@
 #include "mesh/survey.h"
 
 #include "mesh/edit.h"
+#include "mesh/quadratic.h"
 #include "mesh/quality.h"
 #include "mesh/winding.h"
 
@@ -50,33 +51,10 @@ static void survey_cells(Scope *scope, const Mesh *mesh, Survey *survey) {
     }
 }
 
-// det ∂x/∂ξ of a quadratic tet at barycentric l, where x = Σ l_i (2 l_i − 1) x_i + Σ 4 l_i l_j
-// x_ij.
-static double curved_jacobian(const Mesh *mesh, Index tet, const double l[4]) {
-    static const int ends[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
-    const Index *corners = cell_corners(mesh, TETS, tet);
-    const Vec3 origin = mesh->points[corners[0]];
-    Vec3 slopes[4]; // ∂x/∂l_i
-    for (int i = 0; i < 4; i++)
-        slopes[i] = scale(4 * l[i] - 1, sub(mesh->points[corners[i]], origin));
-    for (int e = 0; e < 6; e++) {
-        const Vec3 middle = sub(mesh->points[mesh->cells[TETS].mid_edges[6 * tet + e]], origin);
-        const int i = ends[e][0], j = ends[e][1];
-        slopes[i] = add_scaled(slopes[i], 4 * l[j], middle);
-        slopes[j] = add_scaled(slopes[j], 4 * l[i], middle);
-    }
-    return 6 * simplex_size(slopes, (Index[]){0, 1, 2, 3}, TETS);
-}
-
-// The Jacobian is a cubic, which the five-point rule integrates exactly.
 static double curved_volume(const Mesh *mesh, Index tet) {
-    double mean = -4.0 / 5 * curved_jacobian(mesh, tet, (double[]){0.25, 0.25, 0.25, 0.25});
-    for (int i = 0; i < 4; i++) {
-        double l[4] = {1.0 / 6, 1.0 / 6, 1.0 / 6, 1.0 / 6};
-        l[i] = 0.5;
-        mean += 9.0 / 20 * curved_jacobian(mesh, tet, l);
-    }
-    return mean / 6;
+    Vec3 nodes[CURVED_TET_NODES];
+    mesh_cell_points(mesh, TETS, tet, nodes);
+    return curved_size(TETS, nodes);
 }
 
 static void survey_solid(Scope *scope, const Mesh *mesh, Survey *survey) {

@@ -66,7 +66,7 @@ typedef struct {
     Roll roll;
     double leeway;
     Offer *offers; // for each vertex; without a mount if there is none
-    Index cell;
+    Index cell, vertices[4];
     Vec3 corners[4];
 } Search;
 
@@ -85,7 +85,7 @@ static void try_vertex(void *context, Index place) {
         offer->anchor.mount = mount_on_part(&search->body->parts[part], point);
         return;
     }
-    offer->anchor.mount = mount_on_cell(search->model, search->body, search->cell, nearest.weights);
+    offer->anchor.mount = mount_on_cell(search->model, search->body, search->cell, search->vertices, nearest.weights);
     for (int k = 0; k <= piece->dimension && nearest.distance > 1e-9 * search->leeway; k++)
         offer->anchor.offset =
             add_scaled(offer->anchor.offset, nearest.weights[k], sub(point, search->corners[k]));
@@ -97,10 +97,13 @@ static void search_cells(Scope *scratch, Search *search) {
     for (search->cell = 0; search->cell < piece_cell_count(piece); search->cell++) {
         if (piece_cell_owner(piece, search->cell) != search->model->team->rank)
             continue;
-        for (int k = 0; k <= piece->dimension; k++)
-            search->corners[k] = piece->mesh.points[piece_cell(piece, search->cell)[k]];
-        const Bounds box = bounds_of_points(search->corners, piece->dimension + 1);
-        tree_visit(tree, &(MovingBox){{box, box}}, 0, try_vertex, search);
+        for (int flat = 0; flat < piece_flats_per_cell(piece); flat++) {
+            piece_flat(piece, search->cell, flat, search->vertices);
+            for (int k = 0; k <= piece->dimension; k++)
+                search->corners[k] = piece->mesh.points[search->vertices[k]];
+            const Bounds box = bounds_of_points(search->corners, piece->dimension + 1);
+            tree_visit(tree, &(MovingBox){{box, box}}, 0, try_vertex, search);
+        }
     }
 }
 

@@ -61,7 +61,7 @@ static void sum_groups(Window *window, Wide *sums) {
     const Index groups =
         ((window->end < full ? window->end : full) - window->first) / GROUP_BATCHES;
     window->assembly->kernel->sum_gradients(
-        &(Groups){groups, window->assembly->parameters,
+        &(Groups){groups, window->assembly->moduli,
                   stencils->constants + stencils->constant_count * window->first,
                   stencils->places + stencils->size * LANES * window->first, window->u, sums});
     window->first += GROUP_BATCHES * groups;
@@ -73,7 +73,7 @@ static void gradient_run(const void *context, Index run) {
     const Stencils *stencils = pass->assembly->stencils;
     Window window;
     window_open(&window, pass->assembly, pass->point, run);
-    Wide sums[WINDOW_NODES];
+    Wide sums[RUN_NODES];
     for (Index k = 0; k < window.node_count; k++) {
         sums[k] = wide(0);
         __builtin_prefetch(&pass->gradient[window.nodes[k]].y, 1);

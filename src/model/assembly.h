@@ -11,6 +11,8 @@ typedef struct {
     const double *parameters;
     double damping;   // Rayleigh's factor, for a damping kernel
     double *energies; // of each run
+    Moduli moduli;    // of a solid
+    double step;      // that a kernel with a memory is within, or 0
 } Assembly;
 
 Assembly *assembly_create(Scope *scope, const Kernel *kernel, Stencils *stencils,

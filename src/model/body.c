@@ -86,6 +86,11 @@ Vec3 body_cell_center(const Body *body, Index cell) {
 
 double body_cell_size(const Body *body, Index cell) {
     const Piece *piece = &body->piece;
+    if (piece_is_quadratic(piece)) {
+        Vec3 nodes[CURVED_TET_NODES];
+        mesh_cell_points(&piece->mesh, TETS, cell, nodes);
+        return curved_size(TETS, nodes);
+    }
     const double uv_scale = piece->dimension == TRIANGLES ? body_bulk(body, cell).uv_scale : 0;
     if (uv_scale == 0)
         return simplex_size(piece->mesh.points, piece_cell(piece, cell), piece->dimension);

@@ -54,6 +54,14 @@ static inline const Material *body_material(const Body *body, int region) {
     return region == 0 ? &body->scene->material : &body->scene->regions[region - 1].material;
 }
 
+// Its corners, and then any mid-edge nodes. Gives their number.
+static inline int body_cell_nodes(const Body *body, Index cell, Index *nodes) {
+    const int count = piece_cell_nodes(&body->piece, cell, nodes);
+    for (int n = 0; n < count; n++)
+        nodes[n] = body->node[nodes[n]];
+    return count;
+}
+
 Vec3 body_cell_center(const Body *body, Index cell);
 
 static inline Material body_cell_material(const Body *body, Index cell) {

@@ -5,6 +5,9 @@
 #include "model/memory.h"
 #include "model/sites.h"
 #include "model/tension.h"
+#include "model/viscosity.h"
+#include "physics/solid/quadratic_tet.h"
+#include "physics/solid/relaxing.h"
 
 // The sites of one kind in one region of a body, or between two.
 typedef struct {
@@ -40,9 +43,13 @@ static void shape_at(const Choice *choice, Index k, int node_count, Index *nodes
     const bool has_angles = choice->kind == ON_CELLS_AND_ANGLES;
     if (has_angles || (is_on_cells(choice->kind) && body->piece.mesh.uv))
         *shape = cell_shape(body, site->cells[0]);
+    Index curved[CURVED_TET_NODES];
+    const Index *vertices = node_count == CURVED_TET_NODES ? curved : site->corners;
+    if (vertices == curved)
+        piece_cell_nodes(&body->piece, site->cells[0], curved);
     for (int n = 0; n < (has_angles ? 3 : node_count); n++) {
-        nodes[n] = body->node[site->corners[n]];
-        shape->at[n] = body->piece.mesh.points[site->corners[n]];
+        nodes[n] = body->node[vertices[n]];
+        shape->at[n] = body->piece.mesh.points[vertices[n]];
     }
     if (has_angles)
         pick_angles(body, site->corners, nodes, shape);
@@ -64,27 +71,54 @@ static Stencils *arrange(Model *model, const Choice *choice, const Kernel *kerne
     return stencils;
 }
 
+static const Kernel *keep_kernel(Scope *scope, Kernel kernel) {
+    return COPY(scope, &kernel, 1);
+}
+
+// A solid's own kernels are those of linear tets that do not relax.
+static Energy wrap_energy(Scope *scope, const Body *body, const Material *material,
+                          StencilKind kind) {
+    Energy energy = *material_energy(material, kind);
+    if (material->prony)
+        energy.elastic = keep_kernel(scope, relaxing_kernel(energy.elastic, material->prony));
+    if (piece_is_quadratic(&body->piece)) {
+        energy.elastic = keep_kernel(scope, quadratic_kernel(energy.elastic));
+        energy.damping = keep_kernel(scope, quadratic_kernel(energy.damping));
+    }
+    return energy;
+}
+
+static Assembly *assemble(Scope *scope, const Material *material, const Kernel *kernel,
+                          Stencils *stencils, double damping) {
+    Assembly *assembly = assembly_create(scope, kernel, stencils, material->parameters, damping);
+    if (material->model->moduli)
+        assembly->moduli = material->model->moduli(material->parameters);
+    return assembly;
+}
+
 static void add_energy(Model *model, const Choice *choice, const Point *at_rest) {
     Scope *scope = model->scope;
     const Body *body = choice->body;
-    const double *parameters = choice->material->parameters;
-    const Energy *energy = material_energy(choice->material, choice->kind);
-    Stencils *stencils = arrange(model, choice, energy->elastic);
-    Assembly *elastic = assembly_create(scope, energy->elastic, stencils, parameters, 0);
-    if (is_on_cells(choice->kind))
-        *APPEND(scope, model->cell_sets) =
-            (CellSet){body, elastic, COPY(scope, choice->chosen, choice->count)};
-    if (!energy->elastic->gradient)
+    const Material *material = choice->material;
+    const Energy energy = wrap_energy(scope, body, material, choice->kind);
+    Stencils *stencils = arrange(model, choice, energy.elastic);
+    Assembly *elastic = assemble(scope, material, energy.elastic, stencils, 0);
+    CellSet *set = is_on_cells(choice->kind) ? APPEND(scope, model->cell_sets) : &(CellSet){0};
+    *set = (CellSet){body, elastic,
+                     is_on_cells(choice->kind) ? COPY(scope, choice->chosen, choice->count) : NULL};
+    if (!energy.elastic->gradient)
         return;
     assembly_add_stiffness(elastic, at_rest, model->stiffness);
-    if (energy->elastic->remember)
-        memory_add_term(model, model->cell_sets.items[model->cell_sets.count - 1]);
+    if (energy.elastic->remember)
+        memory_add_term(model, *set);
     else
         model_add_elastic_term(model, &assembly_term, elastic, body);
     const double damping = body->scene->stiffness_damping;
-    if (damping > 0 || (energy->is_viscous && energy->is_viscous(parameters)))
-        model_add_damping_term(
-            model, assembly_create(scope, energy->damping, stencils, parameters, damping), body);
+    if (damping > 0 || (energy.is_viscous && energy.is_viscous(material->parameters)))
+        model_add_damping_term(model, assemble(scope, material, energy.damping, stencils, damping),
+                               body);
+    if (material->viscosity > 0)
+        add_viscosity(model, set, energy.damping, material->viscosity);
 }
 
 static int first_region(const Body *body, const Site *site) {
@@ -129,13 +163,24 @@ static void add_region(Model *model, Choice all, int region, const Point *at_res
     scope_close(scratch);
 }
 
+// The most that any of the body's regions has.
+static int memory_count(Scope *scope, const Body *body, StencilKind kind) {
+    int count = 0;
+    for (int region = 0; region <= body->scene->region_count; region++) {
+        const Material *material = body_material(body, region);
+        if (material_energy(material, kind))
+            count = (int)fmax(count, wrap_energy(scope, body, material, kind).elastic->memory_count);
+    }
+    return count;
+}
+
 static void add_energies_on(Model *model, Body *body, StencilKind kind, const Point *at_rest) {
-    const Energy *any = body_energy(body, kind);
-    if (!any)
+    if (!body_energy(body, kind))
         return;
-    if (any->elastic->remember)
-        memory_create(model, body, any->elastic->memory_count);
     Scope *scratch = scope_open(model->scope);
+    const int remembered = memory_count(scratch, body, kind);
+    if (remembered > 0)
+        memory_create(model, body, remembered);
     const Sites sites = body_sites(scratch, body, kind);
     const Buckets by_region = sites_by_first_region(scratch, model, body, kind, sites);
     for (int region = 0; region <= body->scene->region_count; region++) {
@@ -158,6 +203,19 @@ Stencils *cell_stencils(const Model *model, const Body *body, const Kernel *kern
                                          model->team->threads);
     scope_close(scratch);
     return stencils;
+}
+
+Assembly *assembly_on_nodes(const Model *model, const Kernel *kernel, const Index *nodes,
+                            Index count, const double *parameters) {
+    Stencils *stencils = stencils_create(model->scope, kernel, nodes, count, model->layout->owned,
+                                         model->team->threads);
+    for (Index k = 0; k < stencils->count; k++) {
+        RestShape shape = {0};
+        for (int n = 0; n < kernel->nodes; n++)
+            shape.at[n] = model->rest[stencils->nodes[kernel->nodes * k + n]];
+        stencils_prepare(stencils, k, kernel, parameters, &shape);
+    }
+    return assembly_create(model->scope, kernel, stencils, parameters, 0);
 }
 
 // Its bends are differences of directions, and so have the round-off of a segment's length, beside

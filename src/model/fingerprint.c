@@ -17,8 +17,10 @@ static double hash_cells(const Model *model, const Body *body) {
         if (piece_cell_owner(piece, cell) != model->team->rank)
             continue;
         uint64_t hash = scramble((uint64_t)piece->cell_id[cell]) + (uint64_t)body->region[cell];
-        for (int corner = 0; corner <= piece->dimension; corner++)
-            hash = scramble(hash) + (uint64_t)piece->vertex_id[piece_cell(piece, cell)[corner]];
+        Index vertices[CURVED_TET_NODES];
+        const int count = piece_cell_nodes(piece, cell, vertices);
+        for (int n = 0; n < count; n++)
+            hash = scramble(hash) + (uint64_t)piece->vertex_id[vertices[n]];
         sum += scramble(hash);
     }
     return total_hash(model, sum);
@@ -48,7 +50,7 @@ static double round_off_of_points(const Body *body) {
 
 // Each corner of a simplex adds a term, on the rank that owns it.
 static double hash_patch(const Model *model, const Patch *patch, uint64_t seed) {
-    const int corners = patch->dimension + 1;
+    const int corners = patch_size(patch);
     uint64_t sum = 0;
     for (const Index *nodes = patch->nodes; nodes < patch->nodes + corners * patch->count;
          nodes += corners) {

@@ -1,50 +1,15 @@
 #include "model/loads.h"
 
-#include "mesh/topology.h"
 #include "model/couples.h"
+#include "model/face_loads.h"
+#include "model/inertia.h"
 #include "model/rigid.h"
-#include "physics/pressure.h"
-#include "physics/wind.h"
 
 #include <string.h>
 
 static bool varies_in_time(const SceneLoad *load) {
     return USES_TIME & (load->kind == LOAD_PRESSURE ? expression_variables(load->pressure)
                                                     : vector_variables(&load->vector));
-}
-
-// A force, a traction or the wind at a node. A pressure comes as the first component.
-static Vec3 load_value(const Load *load, Index node, double time) {
-    const Model *model = load->model;
-    const SceneLoad *given = load->scene;
-    const Vec3 value = given->kind == LOAD_PRESSURE
-                           ? vec3(expression_value(given->pressure, model->rest[node], time), 0, 0)
-                           : vector_value(&given->vector, model->rest[node], time);
-    if (!is_finite(value))
-        complain(model->scope, model_node_id(model, node), given->place,
-                 "load '%s' is not a finite number at t = %g on %s", given->name, time,
-                 model_spot(model, node).text);
-    return value;
-}
-
-// ∫ f Nₙ dA / A on a triangle, for a load f that is linear between its corners.
-static void triangle_shares(const Load *load, const Index *nodes, double time, Vec3 *shares) {
-    Vec3 sum = vec3(0, 0, 0);
-    for (int n = 0; n < 3; n++) {
-        shares[n] = load_value(load, nodes[n], time);
-        sum = add(sum, shares[n]);
-    }
-    for (int n = 0; n < 3; n++)
-        shares[n] = scale(1.0 / 12, add(sum, shares[n]));
-}
-
-static Vec3 force_on_corner(const Load *load, Index node, double time, Vec3 area, Vec3 share) {
-    if (load->scene->kind == LOAD_PRESSURE)
-        return scale(-share.x, area);
-    if (load->scene->kind != LOAD_WIND)
-        return scale(norm(area), share);
-    const double speed = dot(load_value(load, node, time), normalized(area));
-    return scale(load->scene->drag * fabs(speed) * speed / 3, area);
 }
 
 static bool follows_shape(const SceneLoad *load) {
@@ -64,42 +29,7 @@ static void add_load(const Load *load, double time, Vec3 *force) {
             force[nodes[k]] = add_scaled(force[nodes[k]], load->shares[k], value);
         return;
     }
-    const Vec3 *rest = load->model->rest;
-    for (Index k = 0; k < load->patch.count; k++) {
-        const Index *nodes = load->patch.nodes + 3 * k;
-        const Vec3 area = scale(
-            0.5, cross(sub(rest[nodes[1]], rest[nodes[0]]), sub(rest[nodes[2]], rest[nodes[0]])));
-        Vec3 shares[3];
-        triangle_shares(load, nodes, time, shares);
-        for (int n = 0; n < 3; n++)
-            force[nodes[n]] =
-                add(force[nodes[n]], force_on_corner(load, nodes[n], time, area, shares[n]));
-    }
-}
-
-static void set_pressure(const Load *load, double time) {
-    Stencils *stencils = load->follower->stencils;
-    for (Index k = 0; k < stencils->count; k++) {
-        Vec3 shares[3];
-        triangle_shares(load, stencils->nodes + 3 * k, time, shares);
-        for (int n = 0; n < 3; n++)
-            stencils_set_constant(stencils, k, PRESSURE_SHARES + n, shares[n].x);
-    }
-}
-
-static void set_wind(const Load *load, double time) {
-    Stencils *stencils = load->follower->stencils;
-    Scope *scratch = scope_open(load->model->scope);
-    Vec3 *winds = model_field(scratch, load->model);
-    bool *is_known = NEW(scratch, bool, load->model->layout->count);
-    for (Index k = 0; k < 3 * stencils->count; k++) {
-        const Index node = stencils->nodes[k];
-        if (!is_known[node])
-            winds[node] = load_value(load, node, time);
-        is_known[node] = true;
-        stencils_set_constants(stencils, k / 3, WIND_VELOCITIES + 3 * (k % 3), 3, winds[node].at);
-    }
-    scope_close(scratch);
+    add_face_load(load, time, force);
 }
 
 static void add_gravity(const Model *model, const Body *body, double time, Vec3 *force) {
@@ -118,20 +48,32 @@ static void add_gravity(const Model *model, const Body *body, double time, Vec3 
     }
 }
 
+// Gravity is M g, so a consistent mass has more to add.
+static void add_excess_weight(const Model *model, double time, Vec3 *force) {
+    if (!inertia_has_excess(model))
+        return;
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *gravity = model_field(scratch, model);
+    for (Index node = 0; node < model->layout->count; node++)
+        gravity[node] = vector_value(&model->scene->gravity, model->rest[node], time);
+    inertia_add_excess(model, gravity, force);
+    scope_close(scratch);
+}
+
 // Brings to `time` either the loads that vary in time or the others.
 static void apply_loads(Loads *loads, double time, bool varying) {
     const Model *model = loads->model;
     const Scene *scene = model->scene;
-    if (!!(vector_variables(&scene->gravity) & USES_TIME) == varying)
+    if (!!(vector_variables(&scene->gravity) & USES_TIME) == varying) {
         for (int b = 0; b < scene->body_count; b++)
             add_gravity(model, &model->bodies[b], time, loads->force);
+        add_excess_weight(model, time, loads->force);
+    }
     for (const Load *load = loads->items; load < loads->items + scene->load_count; load++) {
         if (varies_in_time(load->scene) != varying)
             continue;
-        if (load->scene->kind == LOAD_PRESSURE)
-            set_pressure(load, time);
-        else if (load->scene->kind == LOAD_WIND)
-            set_wind(load, time);
+        if (load->follower)
+            follower_set_time(load, time);
         else if (load->scene->kind != LOAD_MOMENT)
             add_load(load, time, loads->force);
     }
@@ -179,23 +121,43 @@ double loads_damping_rate(const Loads *loads) {
     return sum;
 }
 
+// The share of each node in one of a patch's simplices. That of a tet goes as its mass does.
+static void share_simplex(const Model *model, const Patch *patch, const Index *nodes,
+                          double *shares) {
+    Vec3 points[CURVED_TET_NODES];
+    for (int n = 0; n < patch_size(patch); n++)
+        points[n] = model->rest[nodes[n]];
+    if (!patch->is_quadratic)
+        for (int n = 0; n <= patch->dimension; n++)
+            shares[n] = simplex_size(model->rest, nodes, patch->dimension) / (patch->dimension + 1);
+    else if (patch->dimension == TETS && !inertia_has_excess(model))
+        curved_lumps(points, shares);
+    else
+        curved_shares(patch->dimension, points, shares);
+}
+
 static void share_among_points(Scope *scope, Load *load) {
     const Model *model = load->model;
     const Body *body = &model->bodies[load->scene->body];
     const Index first = body->first_node, count = body->end_node - first;
-    const int corners = load->patch.dimension + 1;
+    const int size = patch_size(&load->patch);
     Scope *scratch = scope_open(scope);
     double *shares = NEW(scratch, double, count);
+    bool *is_loaded = NEW(scratch, bool, count);
     for (Index k = 0; k < load->patch.count; k++) {
-        const Index *nodes = load->patch.nodes + corners * k;
-        const double size = simplex_size(model->rest, nodes, load->patch.dimension);
-        for (int n = 0; n < corners; n++)
-            if (nodes[n] < model->layout->owned)
-                shares[nodes[n] - first] += size / corners;
+        const Index *nodes = load->patch.nodes + size * k;
+        double own[CURVED_TET_NODES];
+        share_simplex(model, &load->patch, nodes, own);
+        for (int n = 0; n < size; n++)
+            if (nodes[n] < model->layout->owned) {
+                shares[nodes[n] - first] += own[n];
+                is_loaded[nodes[n] - first] = true;
+            }
     }
     Index *loaded = NEW(scratch, Index, count), kept = 0;
+    load->size = 0;
     for (Index k = 0; k < count; k++)
-        if (shares[k] > 0) {
+        if (is_loaded[k]) {
             load->size += shares[k];
             shares[kept] = shares[k];
             loaded[kept++] = first + k;
@@ -218,53 +180,11 @@ static void load_centers(Scope *scope, Load *load) {
     }
 }
 
-static Assembly *add_follower(Model *model, const Load *load, const Kernel *kernel) {
-    Stencils *stencils = stencils_create(model->scope, kernel, load->patch.nodes, load->patch.count,
-                                         model->layout->owned, model->team->threads);
-    for (Index k = 0; k < stencils->count; k++) {
-        RestShape shape = {0};
-        for (int n = 0; n < 3; n++)
-            shape.at[n] = model->rest[stencils->nodes[3 * k + n]];
-        stencils_prepare(stencils, k, kernel, NULL, &shape);
-    }
-    Assembly *follower = assembly_create(model->scope, kernel, stencils, &load->scene->drag, 0);
-    model_add_term(model, &assembly_term, follower, kernel->reads_velocity ? ROLE_DRAG : ROLE_LOAD);
-    model->damped |= kernel->reads_velocity;
-    return follower;
-}
-
 static const double *own_force_limits(Scope *scope, const Load *load) {
     double *limits = NEW(scope, double, load->points.count);
     for (Index k = 0; k < load->points.count; k++)
         limits[k] = load->model->force_limit[load->points.nodes[k]];
     return limits;
-}
-
-static bool runs_along(const Index *triangle, const Index *edge) {
-    const int start = triangle[0] == edge[0] ? 0 : triangle[1] == edge[0] ? 1 : 2;
-    return triangle[(start + 1) % 3] == edge[1];
-}
-
-// Two triangles that face alike run opposite ways along the edge that they share.
-static void warn_of_opposed_faces(const Load *load) {
-    const Model *model = load->model;
-    Scope *scratch = scope_open(model->scope);
-    Mesh patch = {.vertex_count = model->layout->count};
-    patch.cells[TRIANGLES] =
-        (Cells){load->patch.count, COPY(scratch, load->patch.nodes, 3 * load->patch.count)};
-    const Simplices edges = mesh_simplices(scratch, &patch, TRIANGLES, SEGMENTS);
-    bool is_opposed = false;
-    for (Index e = 0; e < edges.count; e++) {
-        const Index *ends = edges.corners + 2 * e, last = edges.cells[edges.first_cell[e + 1] - 1];
-        is_opposed |= simplex_cell_count(&edges, e) == 2 && ends[0] < model->layout->owned &&
-                      runs_along(cell_corners(&patch, TRIANGLES, last), ends);
-    }
-    scope_close(scratch);
-    if (team_any(model->team, is_opposed))
-        warn(model->scope,
-             "%s: load '%s' presses on opposite sides of triangles that meet, as it must somewhere "
-             "on a one-sided surface; narrow its `where`, or use a `traction`",
-             place_text(model->scope, load->scene->place), load->scene->name);
 }
 
 static Load create_load(Model *model, const SceneLoad *given) {
@@ -288,8 +208,7 @@ static Load create_load(Model *model, const SceneLoad *given) {
         load_centers(scope, &load);
     if (!follows_shape(given))
         return load;
-    load.follower =
-        add_follower(model, &load, given->kind == LOAD_WIND ? &wind_kernel : &pressure_kernel);
+    load.follower = follower_create(model, &load);
     load.own_limits = own_force_limits(scope, &load);
     return load;
 }
@@ -308,6 +227,19 @@ Loads *loads_create(Model *model) {
     if (any_varies)
         loads->steady = COPY(model->scope, loads->force, model->layout->count);
     return loads;
+}
+
+void loads_follow_inertia(Loads *loads) {
+    const Model *model = loads->model;
+    for (Load *load = loads->items; load < loads->items + model->scene->load_count; load++)
+        if (load->patch.is_quadratic && load->patch.dimension == TETS)
+            share_among_points(model->scope, load);
+    const size_t size = (size_t)model->layout->count * sizeof(Vec3);
+    memset(loads->force, 0, size);
+    apply_loads(loads, 0, false);
+    if (loads->steady)
+        memcpy(loads->steady, loads->force, size);
+    loads_set_time(loads, loads->time);
 }
 
 static Vec3 resultant(const Model *model, const Body *body, const Load *load, double time) {

@@ -6,6 +6,7 @@
 // The stencils hold the memory of the last step, and the body that of the last settled one.
 typedef struct {
     Assembly assembly; // first, so that its methods take this too
+    const Model *model;
     const Body *body;
     const Index *cells;
 } Memory;
@@ -77,26 +78,45 @@ static void settle(void *self) {
 }
 
 static void recall(void *self) {
-    const Memory *memory = self;
+    Memory *memory = self;
     const Kernel *kernel = memory->assembly.kernel;
     Stencils *stencils = memory->assembly.stencils;
+    memory->assembly.step = 0;
     for (Index k = 0; k < stencils->count; k++)
         stencils_set_constants(stencils, k, first_constant(kernel), kernel->memory_count,
                                body_memory(memory->body, memory->cells[stencils->origin[k]]));
 }
 
-// The state has set the body's memory for its start.
+// The state has set a shell's memory for its start. A solid was brought there in no time.
 static void start(void *self, const Point *point, double time) {
-    (void)point, (void)time;
+    (void)time;
+    const Memory *memory = self;
     recall(self);
+    if (!memory->assembly.kernel->prony)
+        return;
+    Scope *scratch = scope_open(memory->model->scope);
+    Vec3 *u = COPY(scratch, point->u, memory->model->layout->count);
+    layout_share(memory->model->layout, u);
+    assembly_remember(self, u);
+    settle(self);
+    scope_close(scratch);
 }
 
-static const Stepping stepping = {
-    .start = start, .commit = assembly_remember, .settle = settle, .rewind = recall};
+static void begin(void *self, const Point *at_start, Span span) {
+    (void)at_start;
+    ((Assembly *)self)->step = span.to - span.from;
+}
+
+static void commit(void *self, const Vec3 *u) {
+    assembly_remember(self, u);
+    ((Assembly *)self)->step = 0;
+}
+
+static const Stepping stepping = {start, begin, .commit = commit, .settle = settle, .rewind = recall};
 static const TermType remembering_term = {assembly_gradient, assembly_hessian, assembly_cliques,
                                           .stepping = &stepping};
 
 void memory_add_term(Model *model, CellSet set) {
-    const Memory memory = {*set.assembly, set.body, set.cells};
+    const Memory memory = {*set.assembly, model, set.body, set.cells};
     model_add_elastic_term(model, &remembering_term, COPY(model->scope, &memory, 1), set.body);
 }

@@ -4,9 +4,11 @@
 #include "model/angles.h"
 #include "model/constraints.h"
 #include "model/elasticity.h"
+#include "model/inertia.h"
 #include "model/loads.h"
 #include "model/rigid.h"
 #include "model/rigid_term.h"
+#include "model/skin_tension.h"
 #include "model/strain_limit.h"
 
 #include <stdio.h>
@@ -139,22 +141,32 @@ static void make_slabs(Model *model) {
     }
 }
 
-// The mass is lumped: each cell's in equal shares to its corners.
+// A linear cell's mass goes in equal shares to its corners.
 static void spread_cells(Model *model, const Body *body) {
     const int dimension = body->piece.dimension;
     for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++) {
         const Bulk bulk = body_bulk(body, cell);
         const double size = body_cell_size(body, cell), edge = body_longest_edge(body, cell);
-        const double height = dimension == TETS        ? 6 * size / (edge * edge)
-                              : dimension == TRIANGLES ? 2 * size / edge
-                                                       : size;
-        for (int corner = 0; corner <= dimension; corner++) {
-            const Index node = body->node[piece_cell(&body->piece, cell)[corner]];
+        Index nodes[CURVED_TET_NODES];
+        const int count = body_cell_nodes(body, cell, nodes);
+        const double height = count == CURVED_TET_NODES ? 3 * size / (edge * edge)
+                              : dimension == TETS       ? 6 * size / (edge * edge)
+                              : dimension == TRIANGLES  ? 2 * size / edge
+                                                        : size;
+        double lumps[CURVED_TET_NODES];
+        if (count == CURVED_TET_NODES) {
+            Vec3 points[CURVED_TET_NODES];
+            mesh_cell_points(&body->piece.mesh, TETS, cell, points);
+            curved_lumps(points, lumps);
+        }
+        for (int n = 0; n < count; n++) {
+            const Index node = nodes[n];
             if (model->spacing[node] == 0 || height < model->spacing[node])
                 model->spacing[node] = height;
             if (bulk.reach > model->reach[node])
                 model->reach[node] = bulk.reach;
-            model->mass[node] += bulk.density * size / (dimension + 1);
+            model->mass[node] +=
+                count == CURVED_TET_NODES ? bulk.density * lumps[n] : bulk.density * size / count;
         }
     }
     if (body_energy(body, ON_CELLS_AND_ANGLES))
@@ -189,6 +201,7 @@ Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *
         model->bodies[b].moves_straight = scene->bodies[b].type == BODY_ROD ||
                                           is_rigid(&model->bodies[b]) || scene_ties(scene, b, 0);
     }
+    model->inertia = inertia_create(scope, model);
     model->pushes = NEW(scope, double, scene->body_count);
     rigids_place(model);
     add_rigid_term(model);
@@ -196,6 +209,7 @@ Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *
     set_scales(model);
     add_strain_limits(model);
     model->constraints = constraints_create(model);
+    add_surface_tension(model);
     model->loads = loads_create(model);
     return model;
 }

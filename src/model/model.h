@@ -7,6 +7,8 @@
 #include "parallel/phases.h"
 
 typedef struct Constraints Constraints; // model/constraints.h
+typedef struct Creep Creep;             // model/viscosity.c
+typedef struct Inertia Inertia;         // model/inertia.c
 typedef struct Loads Loads;             // model/loads.h
 typedef struct Provot Provot;           // model/provot.h
 typedef struct Reference Reference;     // model/strands.h
@@ -16,6 +18,7 @@ typedef struct {
     const Body *body;
     const Assembly *assembly;
     const Index *cells; // in the piece, by Stencils.origin
+    const Assembly *viscous; // NULL, or adds to their stress
 } CellSet;
 
 typedef struct {
@@ -36,12 +39,15 @@ typedef struct {
     Index *vertex_of; // in its body's piece; of a node of angles, their vertex; of a mass, -1
     Index *anchor;    // the node of that vertex, or the mass itself
     Index *pack_of;   // of a node that is no vertex
-    double *mass;
+    double *mass;        // lumped
     double *stiffness;   // a third of the trace of its block of the Hessian, at rest
     double *spacing;     // about the least height of its cells
     double *reach;       // of the surface beyond it
     double *force_limit; // past which the run has blown up
     double energy_scale; // the sum of the bodies'
+
+    Inertia *inertia; // NULL if all mass is lumped
+    Creep *creep;     // NULL if no solid is viscous
 
     Reference *references;       // of each node of a rod's angles; NULL without rods
     Index part_total;            // of the rigid bodies

@@ -9,9 +9,9 @@ static Address home_of(const Model *model, Index node) {
                                 : layout->homes[node - layout->owned];
 }
 
-Mount mount_on_cell(const Model *model, const Body *body, Index cell, const double *weights) {
+Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners, const double *weights) {
     const Piece *piece = &body->piece;
-    const Index *corners = piece_cell(piece, cell), first = body->node[corners[0]];
+    const Index first = body->node[corners[0]];
     Mount mount = {piece->dimension + 1, .is_segment = piece->dimension == SEGMENTS,
                    .stiffness = model->stiffness[first], .mass = model->mass[first]};
     for (int k = 0; k < mount.count; k++) {

@@ -13,15 +13,20 @@ typedef struct {
     const char *owner;
     const Group *group; // if `where` names one
     bool *picked;       // for each vertex of the piece; by a group, for the owned ones at least
+    Middles middles;    // of a quadratic body
 } Selector;
 
 static void pick_group(const Selector *selector) {
     const Mesh *mesh = &selector->body->piece.mesh;
     for (int d = 0; d < DIMENSIONS; d++)
-        for (Index k = 0; k < selector->group->count[d]; k++)
-            for (int corner = 0; corner <= d; corner++)
-                selector->picked[cell_corners(mesh, d, selector->group->cells[d][k])[corner]] =
-                    true;
+        for (Index k = 0; k < selector->group->count[d]; k++) {
+            Index nodes[CURVED_TET_NODES];
+            mesh_cell_nodes(mesh, d, selector->group->cells[d][k], nodes);
+            const bool has_middles =
+                mesh_is_quadratic(mesh) && add_middles(&selector->middles, d, nodes);
+            for (int n = 0; n < (has_middles ? curved_node_count(d) : d + 1); n++)
+                selector->picked[nodes[n]] = true;
+        }
 }
 
 static void pick_nearest(const Selector *selector) {
@@ -88,6 +93,8 @@ static Selector start_selecting(Scope *scope, const Model *model, const Body *bo
     const Mesh *mesh = &body->piece.mesh;
     Selector selector = {scope, scope_open(scope), model, body, where, owner};
     selector.picked = NEW(selector.scratch, bool, mesh->vertex_count);
+    if (mesh_is_quadratic(mesh))
+        selector.middles = mesh_middles(selector.scratch, mesh);
     if (where->kind == WHERE_GROUP) {
         selector.group = mesh_require_group(scope, mesh, where->group, where->place);
         pick_group(&selector);
@@ -108,6 +115,13 @@ typedef struct {
     LIST(Index) nodes;
 } Gathered;
 
+static Patch as_patch(const Selector *selector, Gathered gathered) {
+    Patch patch = {gathered.dimension, 0, gathered.nodes.items,
+                   gathered.dimension > POINTS && piece_is_quadratic(&selector->body->piece)};
+    patch.count = gathered.nodes.count / patch_size(&patch);
+    return patch;
+}
+
 // Keeps a simplex whose corners are all picked, if one of them is owned.
 static void offer(const Selector *selector, const Index *corners, Gathered *gathered) {
     const Index *node = selector->body->node;
@@ -117,16 +131,27 @@ static void offer(const Selector *selector, const Index *corners, Gathered *gath
             return;
         touches_owned |= node[corners[corner]] < selector->model->layout->owned;
     }
-    for (int corner = 0; corner <= gathered->dimension && touches_owned; corner++)
-        *APPEND(selector->scope, gathered->nodes) = node[corners[corner]];
-}
-
-static Patch as_patch(Gathered gathered) {
-    return (Patch){gathered.dimension, gathered.nodes.count / (gathered.dimension + 1),
-                   gathered.nodes.items};
+    if (!touches_owned)
+        return;
+    Index vertices[CURVED_TET_NODES];
+    for (int corner = 0; corner <= gathered->dimension; corner++)
+        vertices[corner] = corners[corner];
+    const Patch kind = as_patch(selector, (Gathered){gathered->dimension});
+    if (kind.is_quadratic && !add_middles(&selector->middles, kind.dimension, vertices)) {
+        complain(selector->scope, model_node_id(selector->model, node[corners[0]]),
+                 selector->where->place,
+                 "%s selects a %s of %s that is no side of a quadratic tet; select by position",
+                 selector->owner, cell_name(kind.dimension),
+                 model_spot(selector->model, node[corners[0]]).text);
+        return;
+    }
+    for (int n = 0; n < patch_size(&kind); n++)
+        *APPEND(selector->scope, gathered->nodes) = node[vertices[n]];
 }
 
 static bool is_empty(const Selector *selector, Patch patch) {
+    if (patch.is_quadratic)
+        team_agree(selector->model->team, selector->scope);
     return team_total(selector->model->team, patch.count) == 0;
 }
 
@@ -134,7 +159,7 @@ static Patch picked_points(const Selector *selector) {
     Gathered gathered = {POINTS};
     for (Index v = 0; v < selector->body->piece.mesh.vertex_count; v++)
         offer(selector, &v, &gathered);
-    const Patch points = as_patch(gathered);
+    const Patch points = as_patch(selector, gathered);
     if (!is_empty(selector, points))
         return points;
     const Bounds b = selector->body->bounds;
@@ -189,7 +214,7 @@ static Patch picked_simplices(const Selector *selector, int dimension) {
         for (Index s = 0; s < all.count; s++)
             offer(selector, all.corners + (dimension + 1) * s, &gathered);
     }
-    return as_patch(gathered);
+    return as_patch(selector, gathered);
 }
 
 typedef struct {
@@ -231,7 +256,7 @@ static Patch picked_skin(const Selector *selector) {
                     (size_t)group->count[TETS], sizeof(Index), compare_indices))
             offer(selector, faces.corners + 3 * f, &gathered);
     }
-    return as_patch(gathered);
+    return as_patch(selector, gathered);
 }
 
 static Patch picked_surface(const Selector *selector, PatchKind kind) {

@@ -9,7 +9,12 @@ typedef struct {
     int dimension;
     Index count;
     Index *nodes;
+    bool is_quadratic; // then each has the middles of its edges after its corners
 } Patch;
+
+static inline int patch_size(const Patch *patch) {
+    return patch->is_quadratic ? curved_node_count(patch->dimension) : patch->dimension + 1;
+}
 
 typedef enum {
     ANY_SIMPLICES,  // of the highest dimension that has any

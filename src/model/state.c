@@ -3,6 +3,7 @@
 #include "base/noise.h"
 #include "model/angles.h"
 #include "model/fastenings.h"
+#include "model/inertia.h"
 #include "model/joints.h"
 #include "model/loads.h"
 #include "model/rigid.h"
@@ -38,10 +39,10 @@ static void add_jitter(const Model *model, const Body *body, Vec3 *normals, Vec3
     }
 }
 
-static void add_spin(const Model *model, const Body *body, State *state) {
+static void add_spin(const Model *model, const Body *body, const double *weights, State *state) {
     Vec3 center = vec3(0, 0, 0);
     for (Index node = body->first_node; node < end_of_points(body); node++)
-        center = add_scaled(center, model->mass[node] / body->mass,
+        center = add_scaled(center, weights[node] / body->mass,
                             add(model->rest[node], state->u[node]));
     team_sum(model->team, center.at, 3);
     for (Index node = body->first_node; node < end_of_points(body); node++) {
@@ -107,12 +108,13 @@ State *state_create(Scope *scope, const Model *model) {
     start_frames(model, state);
     Scope *scratch = scope_open(scope);
     Vec3 *normals = model_field(scratch, model);
+    const double *weights = inertia_weights(scratch, model);
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
          body++) {
         if (body->scene->initial.jitter > 0)
             add_jitter(model, body, normals, state->u);
         if (norm(body->scene->initial.angular_velocity) > 0)
-            add_spin(model, body, state);
+            add_spin(model, body, weights, state);
     }
     scope_close(scratch);
     team_agree(model->team, scope);
@@ -135,6 +137,18 @@ void state_advance(const Model *model, State *state, double time) {
     constraints_arrive(model->constraints, time);
 }
 
+void add_excess_inertia(const Model *model, const Vec3 *a, const Vec3 *v, Vec3 *sum) {
+    if (!inertia_has_excess(model))
+        return;
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *rate = model_field(scratch, model);
+    for (Index node = 0; node < model->layout->owned; node++)
+        rate[node] = add_scaled(a[node], model_body(model, node)->scene->mass_damping, v[node]);
+    layout_share(model->layout, rate);
+    inertia_add_excess(model, rate, sum);
+    scope_close(scratch);
+}
+
 Forces state_imbalance(const Model *model, const State *state, bool moving, Vec3 *imbalance) {
     Forces forces = {.conservative = imbalance, .other = imbalance};
     model_forces(model, state->u, moving ? state->v : NULL, &forces);
@@ -144,5 +158,6 @@ Forces state_imbalance(const Model *model, const State *state, bool moving, Vec3
             add_scaled(sub(imbalance[node], model->loads->force[node]), model->mass[node],
                        add_scaled(state->a[node], drag, state->v[node]));
     }
+    add_excess_inertia(model, state->a, state->v, imbalance);
     return forces;
 }

@@ -19,6 +19,10 @@ State *state_create(Scope *scope, const Model *model);
 // Ends a step, whose displacements and rates the state has.
 void state_advance(const Model *model, State *state, double time);
 
+// Collective. Adds what a consistent mass has of M (a + μ v) beyond the lumped one, μ being the
+// mass damping.
+void add_excess_inertia(const Model *model, const Vec3 *a, const Vec3 *v, Vec3 *sum);
+
 // Collective. The force that each owned node lacks to move as it does: M a less all forces on it.
 // At held nodes that is the reaction. Gives this rank's share of the energies too.
 Forces state_imbalance(const Model *model, const State *state, bool moving, Vec3 *imbalance);

@@ -6,11 +6,12 @@
 
 // Neighbours in one batch would add to the same node one after another, each waiting for the last.
 // So within a whole run, each lane takes a stretch of its own.
-static Index dealt_to(Index k, Index count) {
-    const Index within = k % (LANES * RUN_BATCHES), first = k - within;
-    if (first + LANES * RUN_BATCHES > count)
+static Index dealt_to(const Stencils *stencils, Index k) {
+    const int batches = stencils->run_batches;
+    const Index within = k % (LANES * batches), first = k - within;
+    if (first + LANES * batches > stencils->count)
         return k;
-    return first + within % LANES * RUN_BATCHES + within / LANES;
+    return first + within % LANES * batches + within / LANES;
 }
 
 static void sort_stencils(Stencils *stencils, const Index *nodes, Index count) {
@@ -37,7 +38,7 @@ static void sort_stencils(Stencils *stencils, const Index *nodes, Index count) {
     stencils->batch_count = (stencils->count + LANES - 1) / LANES;
     stencils->origin = NEW(stencils->scope, Index, stencils->count);
     for (Index k = 0; k < stencils->count; k++)
-        stencils->origin[k] = order[dealt_to(k, stencils->count)];
+        stencils->origin[k] = order[dealt_to(stencils, k)];
     stencils->nodes = NEW(stencils->scope, Index, size * LANES * stencils->batch_count);
     for (Index k = 0; k < LANES * stencils->batch_count; k++) {
         const Index listed = stencils->origin[k < stencils->count ? k : stencils->count - 1];
@@ -48,7 +49,7 @@ static void sort_stencils(Stencils *stencils, const Index *nodes, Index count) {
 
 // Gives the runs of each node. A run's nodes rise, so that copying them streams through memory.
 static Buckets list_nodes_of_runs(Stencils *stencils, Scope *scratch, Index least, Index span) {
-    const Index per_run = RUN_BATCHES * LANES * stencils->size;
+    const Index per_run = stencils->run_batches * LANES * stencils->size;
     const Index total = LANES * stencils->size * stencils->batch_count;
     Index *marks = NEW(scratch, Index, span);
     Pairs pairs = {0};
@@ -124,7 +125,7 @@ static void form_runs(Stencils *stencils) {
         end = stencils->nodes[k] < end ? end : stencils->nodes[k] + 1;
     }
     const Index span = end > least ? end - least : 0;
-    stencils->run_count = (stencils->batch_count + RUN_BATCHES - 1) / RUN_BATCHES;
+    stencils->run_count = (stencils->batch_count + stencils->run_batches - 1) / stencils->run_batches;
     stencils->sequence = NEW(stencils->scope, Index, stencils->run_count);
     Scope *scratch = scope_open(stencils->scope);
     Sequencing sequencing = {stencils, list_nodes_of_runs(stencils, scratch, least, span), least};
@@ -138,7 +139,8 @@ static void form_runs(Stencils *stencils) {
 Stencils *stencils_create(Scope *scope, const Kernel *kernel, const Index *nodes, Index count,
                           Index owned, int threads) {
     Stencils *stencils = NEW(scope, Stencils, 1);
-    *stencils = (Stencils){scope, kernel->nodes, kernel->constant_count, threads, owned};
+    *stencils = (Stencils){scope, kernel->nodes, kernel->constant_count, threads,
+                           RUN_NODES / LANES / (kernel->nodes <= 6 ? 6 : 12), owned};
     sort_stencils(stencils, nodes, count);
     form_runs(stencils);
     stencils->constants = NEW(scope, Wide, stencils->constant_count * stencils->batch_count);
@@ -162,7 +164,7 @@ void stencils_prepare(Stencils *stencils, Index k, const Kernel *kernel, const d
                       const RestShape *rest) {
     double constants[MAX_CONSTANTS] = {0};
     kernel->prepare(parameters, rest, constants);
-    stencils_set_constants(stencils, k, 0, stencils->constant_count, constants);
+    stencils_set_constants(stencils, k, 0, kernel->constant_count - kernel->memory_count, constants);
 }
 
 typedef struct {

@@ -9,11 +9,13 @@
 #include "parallel/block_matrix.h"
 #include "physics/kernel.h"
 
-enum { RUN_BATCHES = 512 };
+// Of all the stencils of a run together, repeats included.
+enum { RUN_NODES = 512 * LANES * 6 };
 
 typedef struct {
     Scope *scope;
     int size, constant_count, threads;
+    int run_batches;
     Index owned; // nodes of the rank
     Index count, batch_count, run_count;
     Index *nodes;    // `size` for each stencil
@@ -47,7 +49,7 @@ void stencils_visit(const Stencils *stencils, void (*visit)(const void *context,
                     const void *context);
 
 static inline Index run_end(const Stencils *stencils, Index run) {
-    const Index end = (run + 1) * RUN_BATCHES;
+    const Index end = (run + 1) * stencils->run_batches;
     return end < stencils->batch_count ? end : stencils->batch_count;
 }
 

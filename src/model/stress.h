@@ -6,7 +6,8 @@
 
 typedef struct {
     Mat3 **of_cell; // for each body that has the tensor and each cell of its piece
-    Mat3 *of_node;  // at each owned vertex, the mean of its cells weighted by their rest sizes
+    Mat3 *of_node;  // at each owned vertex, the mean of its cells weighted by their rest sizes.
+                    // A quadratic tet gives there the linear field through its four points.
 } TensorField;
 
 // Strain and moment are only for a shell with a stress.
@@ -14,7 +15,8 @@ static inline bool body_has_tensor(const Body *body, Tensor tensor) {
     return scene_body_has_field(body->scene, tensor == TENSOR_STRESS ? FIELD_STRESS : FIELD_STRAIN);
 }
 
-TensorField model_tensor(Scope *scope, const Model *model, const Vec3 *u, Tensor tensor);
+// The velocities are for viscosity, and NULL in statics.
+TensorField model_tensor(Scope *scope, const Model *model, Point point, Tensor tensor);
 double von_mises(Mat3 stress);
 
 // The largest principal stretch of this rank's cells, less 1.

@@ -9,6 +9,7 @@ typedef struct {
     const Vec3 *u;
     const Vec3 *v;        // NULL in statics, which leaves damping out
     double velocity_rate; // dv/du within the step being solved
+    double lag;           // 0, unless v is the mean over so long a time up to u
 } Point;
 
 typedef enum {
@@ -86,6 +87,8 @@ typedef struct {
     // Of a term that can stiffen all at once: adds K x for the stiffest K that it may have.
     void (*stiffest)(const void *self, const Vec3 *x, Vec3 *product);
     const Stepping *stepping;
+    // Of a term that holds by forces, and stiffens in a step as it must: does so for good.
+    void (*make_firm)(void *self);
 } TermType;
 
 typedef struct {

@@ -4,8 +4,7 @@
 #include "model/assembly.h"
 #include "physics/corners.h"
 
-enum { WINDOW_NODES = RUN_BATCHES * LANES * MAX_NODES };
-_Static_assert(LANES *WINDOW_NODES <= UINT16_MAX, "Stencils.places has 16 bits");
+_Static_assert(LANES *RUN_NODES <= UINT16_MAX, "Stencils.places has 16 bits");
 
 typedef struct {
     const Assembly *assembly;
@@ -14,7 +13,7 @@ typedef struct {
     Index node_count;
     bool reads_velocity; // else the batch has none
     Batch batch;         // with what all batches share filled in
-    Wide u[WINDOW_NODES], v[WINDOW_NODES];
+    Wide u[RUN_NODES], v[RUN_NODES];
 } Window;
 
 static inline void window_copy(const Window *window, const Vec3 *field, Wide *copy) {
@@ -28,13 +27,16 @@ static inline void window_open(Window *window, const Assembly *assembly, const P
                                Index run) {
     const Buckets *nodes = &assembly->stencils->nodes_of_run;
     window->assembly = assembly;
-    window->first = RUN_BATCHES * run;
+    window->first = assembly->stencils->run_batches * run;
     window->end = run_end(assembly->stencils, run);
     window->nodes = nodes->values + nodes->first[run];
     window->node_count = nodes->first[run + 1] - nodes->first[run];
     window->batch = (Batch){.parameters = assembly->parameters,
                             .damping = assembly->damping,
-                            .velocity_rate = point->velocity_rate};
+                            .velocity_rate = point->velocity_rate,
+                            .kernel = assembly->kernel,
+                            .moduli = assembly->moduli,
+                            .step = assembly->step + point->lag};
     window_copy(window, point->u, window->u);
     window->reads_velocity = assembly->kernel->reads_velocity && point->v;
     if (window->reads_velocity)
@@ -46,6 +48,7 @@ ALWAYS_INLINE void window_gather(const Window *window, Index batch, int size, Ba
     const Stencils *stencils = window->assembly->stencils;
     const uint16_t *places = stencils->places + size * LANES * batch;
     input->constants = stencils->constants + stencils->constant_count * batch;
+    input->memory = input->constants + stencils->constant_count - input->kernel->memory_count;
     prefetch_constants(input->constants, 0, 5);
     gather_corners(window->u, places, size, input->u);
     if (window->reads_velocity)

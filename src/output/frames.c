@@ -40,7 +40,7 @@ static bool has_field(const Body *body, Field field) {
 }
 
 static Grid describe_grid(Frames *frames, const Rows *rows) {
-    const int corners = rows->body ? rows->body->piece.dimension + 1 : 3;
+    const int corners = rows->body ? piece_nodes_per_cell(&rows->body->piece) : 3;
     Grid grid = {rows->name, corners, rows->vertex_slab.total, rows->cell_slab.total};
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (has_field(rows->body, field))
@@ -166,7 +166,7 @@ static const Mat3 *tensor_at_nodes(Showing *showing, Tensor tensor) {
     const Snapshot *snapshot = showing->snapshot;
     if (!showing->tensors[tensor])
         showing->tensors[tensor] =
-            model_tensor(showing->scope, snapshot->model, snapshot->state->u, tensor).of_node;
+            model_tensor(showing->scope, snapshot->model, (Point){snapshot->state->u}, tensor).of_node;
     return showing->tensors[tensor];
 }
 

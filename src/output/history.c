@@ -1,5 +1,6 @@
 #include "output/history.h"
 
+#include "model/inertia.h"
 #include "model/rigid.h"
 #include "output/folder.h"
 #include "output/history_file.h"
@@ -37,14 +38,18 @@ static void put_vector(Row *row, const char *owner, const char *name, Vec3 share
 static void put_motion(Row *row, const Snapshot *snapshot) {
     const Model *model = snapshot->model;
     const State *state = snapshot->state;
+    Vec3 *gravity = model_field(row->scope, model);
+    for (Index node = 0; node < model->layout->owned; node++)
+        if (is_point(model, node))
+            gravity[node] = vector_value(&model->scene->gravity, model->rest[node], state->time);
+    const Vec3 *weights = inertia_times(row->scope, model, gravity);
+    const Vec3 *momenta = inertia_times(row->scope, model, state->v);
     double kinetic = 0, gravitational = 0;
     Wrench momentum = {0};
     for (Index node = 0; node < model->layout->owned; node++) {
-        const Vec3 position = add(model->rest[node], state->u[node]), v = state->v[node];
-        const Vec3 gravity = vector_value(&model->scene->gravity, model->rest[node], state->time);
-        kinetic += model->mass[node] * dot(v, v) / 2;
-        gravitational -= is_point(model, node) ? model->mass[node] * dot(gravity, position) : 0;
-        wrench_add_at_node(&momentum, model, state->u, node, scale(model->mass[node], v));
+        kinetic += dot(momenta[node], state->v[node]) / 2;
+        gravitational -= dot(weights[node], add(model->rest[node], state->u[node]));
+        wrench_add_at_node(&momentum, model, state->u, node, momenta[node]);
     }
     put(row, NULL, "kinetic", SUM, kinetic);
     put(row, NULL, "elastic", SUM, snapshot->energy[ROLE_ELASTIC]);

@@ -40,7 +40,7 @@ static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *mod
                             const Rows *rows) {
     const Body *body = rows->body;
     const Piece *piece = &body->piece;
-    const int corners = piece->dimension + 1;
+    const int corners = piece_nodes_per_cell(piece);
     GlobalId *input_ids = NEW(scratch, GlobalId, rows->vertex_count);
     for (Index k = 0; k < rows->vertex_count; k++)
         input_ids[k] = piece->mesh.input_id[model->vertex_of[body->first_node + k]];
@@ -49,8 +49,10 @@ static void write_body_mesh(Scope *scratch, ParallelFile *file, const Model *mod
         scope_allocate(scratch, piece->mesh.uv ? (size_t)rows->cell_count : 0, sizeof *uv);
     for (Index k = 0; k < rows->cell_count; k++) {
         const Index cell = rows->cells[k];
+        Index vertices[CURVED_TET_NODES];
+        piece_cell_nodes(piece, cell, vertices);
         for (int corner = 0; corner < corners; corner++)
-            cells[corners * k + corner] = piece->vertex_id[piece_cell(piece, cell)[corner]];
+            cells[corners * k + corner] = piece->vertex_id[vertices[corner]];
         for (int corner = 0; corner < 3 && piece->mesh.uv; corner++) {
             uv[k][corner][0] = piece->mesh.uv[cell].u[corner];
             uv[k][corner][1] = piece->mesh.uv[cell].v[corner];

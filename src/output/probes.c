@@ -26,22 +26,26 @@ static double distance_to_bounds(const Vec3 *corners, int count, Vec3 point) {
     return norm(outside);
 }
 
+// A curved tet may bulge beyond its nodes, by less than a quarter of its longest edge.
 static Find nearest_cell(const Body *body, Vec3 point) {
     const Piece *piece = &body->piece;
-    const int count = piece->dimension + 1;
+    const bool is_curved = piece_is_quadratic(piece);
     Find best = {{INFINITY}, INT64_MAX};
     for (Index cell = 0; cell < piece_cell_count(piece) && best.nearest.distance > 0; cell++) {
-        Vec3 corners[MAX_NODES] = {0};
-        for (int k = 0; k < count; k++)
-            corners[k] = piece->mesh.points[piece_cell(piece, cell)[k]];
-        if (distance_to_bounds(corners, count, point) > best.nearest.distance)
+        Vec3 points[MAX_NODES] = {0};
+        const int count = mesh_cell_points(&piece->mesh, piece->dimension, cell, points);
+        const double bulge = is_curved ? body_longest_edge(body, cell) / 4 : 0;
+        if (distance_to_bounds(points, count, point) > best.nearest.distance + bulge)
             continue;
-        const Nearest nearest = nearest_in_simplex(corners, count, point);
-        if (nearest.distance >= best.nearest.distance)
+        const Nearest nearest = is_curved ? nearest_in_curved_tet(points, point)
+                                          : nearest_in_simplex(points, count, point);
+        if (!(nearest.distance < best.nearest.distance))
             continue;
         best = (Find){nearest, piece->cell_id[cell], .edge = body_longest_edge(body, cell)};
+        Index vertices[MAX_NODES];
+        piece_cell_nodes(piece, cell, vertices);
         for (int k = 0; k < count; k++)
-            best.vertices[k] = piece->vertex_id[piece_cell(piece, cell)[k]];
+            best.vertices[k] = piece->vertex_id[vertices[k]];
     }
     return best;
 }
@@ -77,13 +81,16 @@ static Probe locate(const Model *model, const SceneProbe *given) {
              given->name, find.nearest.distance, body->scene->name);
 
     Probe probe = {0};
-    for (int k = 0; k <= body->piece.dimension; k++) {
+    double curved[CURVED_TET_NODES];
+    curved_weights(TETS, find.nearest.weights, curved);
+    const double *weights = piece_is_quadratic(&body->piece) ? curved : find.nearest.weights;
+    for (int k = 0; k < piece_nodes_per_cell(&body->piece); k++) {
         const GlobalId *id =
             bsearch(&find.vertices[k], body->piece.vertex_id, (size_t)body->piece.mesh.vertex_count,
                     sizeof *id, compare_ids);
         if (id && body->piece.owner[id - body->piece.vertex_id] == team->rank) {
             probe.nodes[probe.count] = body->node[id - body->piece.vertex_id];
-            probe.weights[probe.count++] = find.nearest.weights[k];
+            probe.weights[probe.count++] = weights[k];
         }
     }
     return probe;

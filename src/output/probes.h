@@ -3,7 +3,7 @@
 
 #include "model/model.h"
 
-// The corners of the probe's cell that this rank owns. The ranks' sums add up to the value.
+// The nodes of the probe's cell that this rank owns. The ranks' sums add up to the value.
 typedef struct {
     int count;
     Index nodes[MAX_NODES];

@@ -48,7 +48,7 @@ typedef struct {
 static void write_grid(FILE *out, const Shown *shown, const Grid *grid, const char *time) {
     fprintf(out, "  <Grid Name=\"%s\" GridType=\"Uniform\">%s\n", grid->name, time);
     static const char *const shapes[] = {
-        [2] = "Polyline\" NodesPerElement=\"2", "Triangle", "Tetrahedron"};
+        [2] = "Polyline\" NodesPerElement=\"2", "Triangle", "Tetrahedron", [10] = "Tetrahedron_10"};
     fprintf(out, "    <Topology TopologyType=\"%s\" NumberOfElements=\"%lld\">",
             shapes[grid->corners], (long long)grid->cell_total);
     write_data(out, MESH_H5_FILE, grid,

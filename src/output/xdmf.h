@@ -16,7 +16,7 @@ static const FieldFormat RADIUS_FORMAT = {"radius", false, {NUMBER_DOUBLE}};
 // A body or an obstacle, as the files have it.
 typedef struct {
     const char *name;
-    int corners; // of a cell
+    int corners; // of a cell, with any mid-edge nodes
     GlobalId vertex_total, cell_total;
     const FieldFormat *fields[FIELD_COUNT]; // NULL for those that it cannot have
 } Grid;

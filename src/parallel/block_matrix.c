@@ -37,8 +37,7 @@ static Cliques lone_nodes(Scope *scope, Index owned) {
     return (Cliques){1, owned, nodes};
 }
 
-// The rising columns of each row.
-static Buckets find_pattern(Scope *scope, const Layout *layout, const Cliques *cliques, int lists) {
+Buckets cliques_pattern(Scope *scope, const Layout *layout, const Cliques *cliques, int lists) {
     const Index owned = layout->owned;
     const Cliques diagonal = lone_nodes(scope, owned);
     double listed = owned;
@@ -134,7 +133,7 @@ BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
                             .halo = layout->halo,
                             .layout_spread = NEW(scope, Vec3, team->size > 1 ? layout->count : 0)};
     Scope *scratch = scope_open(scope);
-    const Buckets pattern = find_pattern(scratch, layout, cliques, clique_lists);
+    const Buckets pattern = cliques_pattern(scratch, layout, cliques, clique_lists);
     split_pattern(matrix, pattern);
     create_mat(matrix, scratch, team, pattern);
     scope_close(scratch);

@@ -65,6 +65,9 @@ typedef struct {
     const Index *nodes;
 } Cliques;
 
+// The rising columns of each owned node's row, its own among them. `scope` gets much scratch too.
+Buckets cliques_pattern(Scope *scope, const Layout *layout, const Cliques *cliques, int lists);
+
 // Collective.
 BlockMatrix *matrix_create(Scope *scope, const Team *team, const Layout *layout,
                            const Cliques *cliques, int clique_lists);

@@ -1,5 +1,7 @@
 #include "parallel/partition.h"
 
+#include "mesh/quadratic.h"
+
 #include <metis.h>
 
 // METIS prints complaints when it runs out of vertices to bisect.
@@ -79,18 +81,40 @@ static VertexGraph join_graphs(Scope *scope, const CoarseMesh *meshes, int mesh_
     return joined;
 }
 
-int *partition_meshes(Scope *scope, const CoarseMesh *meshes, int mesh_count, int ranks) {
+static Index count_vertices(const CoarseMesh *meshes, int mesh_count) {
     Index count = 0;
     for (int m = 0; m < mesh_count; m++)
         count += meshes[m].mesh.vertex_count;
-    if (ranks <= 1)
-        return NEW(scope, int, count);
+    return count;
+}
 
-    Scope *scratch = scope_open(scope);
-    const VertexGraph graph = join_graphs(scratch, meshes, mesh_count, count);
-    const int *weights = weigh_vertices(scratch, meshes, mesh_count, count);
+static int *partition_linear(Scope *scope, const CoarseMesh *meshes, int mesh_count, int ranks) {
+    const Index count = count_vertices(meshes, mesh_count);
+    const VertexGraph graph = join_graphs(scope, meshes, mesh_count, count);
+    const int *weights = weigh_vertices(scope, meshes, mesh_count, count);
     int *part = partition_graph(scope, count, graph, weights, ranks);
-    balance_partition(scratch, meshes, mesh_count, graph, ranks, part);
-    scope_close(scratch);
+    balance_partition(scope, meshes, mesh_count, graph, ranks, part);
     return part;
+}
+
+// Only corners are cut, and each mid-edge node goes with one of its own.
+int *partition_meshes(Scope *scope, const CoarseMesh *meshes, int mesh_count, int ranks) {
+    int *owners = NEW(scope, int, count_vertices(meshes, mesh_count));
+    if (ranks <= 1)
+        return owners;
+    Scope *scratch = scope_open(scope);
+    CoarseMesh *linear = COPY(scratch, meshes, mesh_count);
+    Index **corner_of = NEW(scratch, Index *, mesh_count);
+    for (int m = 0; m < mesh_count; m++)
+        if (mesh_is_quadratic(&meshes[m].mesh)) {
+            corner_of[m] = NEW(scratch, Index, meshes[m].mesh.vertex_count);
+            linear[m].mesh = mesh_of_corners(scratch, &meshes[m].mesh, corner_of[m]);
+        }
+    const int *part = partition_linear(scratch, linear, mesh_count, ranks);
+    int *owner = owners;
+    for (int m = 0; m < mesh_count; part += linear[m++].mesh.vertex_count)
+        for (Index v = 0; v < meshes[m].mesh.vertex_count; v++)
+            *owner++ = part[corner_of[m] ? corner_of[m][v] : v];
+    scope_close(scratch);
+    return owners;
 }

@@ -100,17 +100,19 @@ void piece_allocate_labels(Scope *scope, Piece *piece) {
     piece->cell_id = NEW(scope, GlobalId, piece_cell_count(piece));
 }
 
-// The corners of a taker's cells, rising.
+// The nodes of a taker's cells, rising.
 static const Index *used_vertices(Scope *scope, const Cutter *cutter, int taker, Index *count) {
     LIST(Index) used = {0};
     for (int d = 0; d <= cutter->dimension; d++)
-        for (Index k = cutter->cells[d].first[taker]; k < cutter->cells[d].first[taker + 1]; k++)
-            for (int corner = 0; corner <= d; corner++) {
-                const Index v = cell_corners(cutter->mesh, d, cutter->cells[d].values[k])[corner];
-                if (cutter->local_vertex[v] < 0)
-                    *APPEND(scope, used) = v;
-                cutter->local_vertex[v] = 0;
+        for (Index k = cutter->cells[d].first[taker]; k < cutter->cells[d].first[taker + 1]; k++) {
+            Index nodes[CURVED_TET_NODES];
+            const int size = mesh_cell_nodes(cutter->mesh, d, cutter->cells[d].values[k], nodes);
+            for (int n = 0; n < size; n++) {
+                if (cutter->local_vertex[nodes[n]] < 0)
+                    *APPEND(scope, used) = nodes[n];
+                cutter->local_vertex[nodes[n]] = 0;
             }
+        }
     // A walk over all vertices beats the sort, unless there are very many takers.
     if (used.count > cutter->mesh->vertex_count / 64) {
         for (Index v = 0, k = 0; k < used.count; v++)
@@ -164,6 +166,11 @@ static void cut_cells(Scope *scope, const Cutter *cutter, int taker, int d, Piec
     }
     if (d < cutter->dimension)
         return;
+    if (whole->mid_edges)
+        cells->mid_edges = NEW(scope, Index, TET_EDGES * cells->count);
+    for (Index k = 0; whole->mid_edges && k < TET_EDGES * cells->count; k++)
+        cells->mid_edges[k] =
+            cutter->local_vertex[whole->mid_edges[TET_EDGES * chosen[k / TET_EDGES] + k % TET_EDGES]];
     if (d == TRIANGLES && cutter->mesh->uv)
         piece->mesh.uv = NEW(scope, TriangleUv, cells->count);
     for (Index c = 0; c < cells->count; c++) {
@@ -246,6 +253,8 @@ static Piece carry_piece(const Channel *channel, const Piece *sent) {
     CARRY(channel, piece.cell_id, piece_cell_count(&piece));
     if (mesh->uv)
         CARRY(channel, mesh->uv, piece_cell_count(&piece));
+    if (mesh_is_quadratic(mesh))
+        CARRY(channel, mesh->cells[TETS].mid_edges, TET_EDGES * piece_cell_count(&piece));
     CARRY(channel, mesh->groups, mesh->group_count);
     for (int g = 0; g < mesh->group_count; g++)
         mesh->groups[g].name = carry_text(channel, mesh->groups[g].name);
@@ -258,11 +267,22 @@ static Piece carry_piece(const Channel *channel, const Piece *sent) {
     return piece;
 }
 
+static Index label_components(Scope *scope, const Mesh *mesh, Index *component) {
+    if (!mesh_is_quadratic(mesh))
+        return mesh_components(scope, mesh, component);
+    const Mesh corners = mesh_of_corners(scope, mesh, component);
+    Index *of_corner = NEW(scope, Index, corners.vertex_count);
+    const Index count = mesh_components(scope, &corners, of_corner);
+    for (Index v = 0; v < mesh->vertex_count; v++)
+        component[v] = of_corner[component[v]];
+    return count;
+}
+
 static Piece whole_piece(Scope *scope, const Mesh *mesh, const int *owner) {
     const int dimension = mesh_dimension(mesh);
     Piece piece = {*mesh, dimension, mesh->vertex_count, mesh->cells[dimension].count};
     piece_allocate_labels(scope, &piece);
-    piece.component_total = mesh_components(scope, mesh, piece.component);
+    piece.component_total = label_components(scope, mesh, piece.component);
     for (Index v = 0; v < mesh->vertex_count; v++) {
         piece.vertex_id[v] = v;
         piece.owner[v] = owner[v];

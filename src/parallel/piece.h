@@ -1,12 +1,13 @@
 // A rank's piece of a body's mesh.
 #pragma once
 
-#include "mesh/mesh.h"
+#include "mesh/quadratic.h"
 #include "parallel/team.h"
 
 // It has every cell that touches a vertex which the rank owns and, but for tets, every cell that
 // touches those. So the rank can evaluate every stencil that acts on its vertices. Vertices and
 // cells rise by global id; every group is there, even if empty; there may be no vertex at all.
+// A mid-edge node has the owner of an end of its edge, so the corners tell which cells those are.
 typedef struct {
     Mesh mesh;
     int dimension;
@@ -32,6 +33,30 @@ static inline Index piece_cell_count(const Piece *piece) {
 
 static inline const Index *piece_cell(const Piece *piece, Index cell) {
     return cell_corners(&piece->mesh, piece->dimension, cell);
+}
+
+static inline bool piece_is_quadratic(const Piece *piece) {
+    return mesh_is_quadratic(&piece->mesh);
+}
+
+static inline int piece_nodes_per_cell(const Piece *piece) {
+    return piece_is_quadratic(piece) ? CURVED_TET_NODES : piece->dimension + 1;
+}
+
+static inline int piece_cell_nodes(const Piece *piece, Index cell, Index *nodes) {
+    return mesh_cell_nodes(&piece->mesh, piece->dimension, cell, nodes);
+}
+
+// A linear cell is one flat simplex, and a quadratic one is taken for eight.
+static inline int piece_flats_per_cell(const Piece *piece) {
+    return piece_is_quadratic(piece) ? COUNT_OF(FLAT_TETS) : 1;
+}
+
+static inline void piece_flat(const Piece *piece, Index cell, int flat, Index *corners) {
+    Index nodes[CURVED_TET_NODES];
+    piece_cell_nodes(piece, cell, nodes);
+    for (int k = 0; k <= piece->dimension; k++)
+        corners[k] = nodes[piece_is_quadratic(piece) ? FLAT_TETS[flat][k] : k];
 }
 
 // Several ranks may have a cell. The owner of its first corner counts it and writes it.

@@ -142,19 +142,57 @@ static void label_vertices(Scope *scope, const Team *team, const Piece *coarse, 
     scope_close(scratch);
 }
 
+// Its cells are yet to be numbered.
+static Piece with_middles(Scope *scope, const Team *team, const Piece *coarse, Buckets above,
+                          Mesh mesh) {
+    Piece fine = {mesh, coarse->dimension, coarse->vertex_total, coarse->cell_total,
+                  coarse->component_total};
+    piece_allocate_labels(scope, &fine);
+    label_vertices(scope, team, coarse, above, &fine);
+    return fine;
+}
+
+static void number_children(const Piece *coarse, Piece *fine) {
+    const int children = child_count(coarse->dimension);
+    fine->cell_total = children * coarse->cell_total;
+    for (Index cell = 0; cell < piece_cell_count(fine); cell++)
+        fine->cell_id[cell] = children * coarse->cell_id[cell / children] + cell % children;
+}
+
+static Piece raised(Scope *scope, const Team *team, const Piece *linear) {
+    const Buckets above = mesh_edges(scope, &linear->mesh);
+    return with_middles(scope, team, linear, above, mesh_raise(scope, &linear->mesh, above));
+}
+
+static Piece split_linear(Scope *scope, const Team *team, const Piece *coarse) {
+    const Buckets above = mesh_edges(scope, &coarse->mesh);
+    return with_middles(scope, team, coarse, above, mesh_refine(scope, &coarse->mesh, above));
+}
+
+static Piece split_quadratic(Scope *scope, const Team *team, const Piece *coarse) {
+    Piece flat = *coarse;
+    flat.mesh = mesh_flatten(scope, &coarse->mesh);
+    Piece fine = raised(scope, team, &flat);
+    mesh_bend_as(&fine.mesh, &coarse->mesh);
+    return fine;
+}
+
 // Whatever acts on the middle of an edge lies in the cells that act on either end, so the children
 // of the coarse piece include all of the fine one.
 Piece piece_refine(Scope *scope, const Team *team, const Piece *coarse) {
     Scope *scratch = scope_open(scope);
-    const int children = child_count(coarse->dimension);
-    const Buckets above = mesh_edges(scratch, &coarse->mesh);
-    Piece fine = {mesh_refine(scratch, &coarse->mesh, above), coarse->dimension,
-                  coarse->vertex_total, children * coarse->cell_total, coarse->component_total};
-    piece_allocate_labels(scratch, &fine);
-    label_vertices(scratch, team, coarse, above, &fine);
-    for (Index cell = 0; cell < piece_cell_count(&fine); cell++)
-        fine.cell_id[cell] = children * coarse->cell_id[cell / children] + cell % children;
+    Piece fine = (piece_is_quadratic(coarse) ? split_quadratic : split_linear)(scratch, team, coarse);
+    number_children(coarse, &fine);
     const Piece trimmed = piece_trim(scope, &fine, team->rank);
     scope_close(scratch);
     return trimmed;
+}
+
+Piece piece_raise(Scope *scope, const Team *team, const Piece *linear) {
+    Scope *scratch = scope_open(scope);
+    Piece quadratic = raised(scratch, team, linear);
+    quadratic.cell_id = linear->cell_id;
+    const Piece copy = piece_trim(scope, &quadratic, team->rank);
+    scope_close(scratch);
+    return copy;
 }

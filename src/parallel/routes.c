@@ -1,5 +1,6 @@
 #include "parallel/routes.h"
 
+#include "mesh/quadratic.h"
 #include "mesh/refine.h"
 #include "parallel/partition.h"
 
@@ -70,12 +71,17 @@ static void refuse_too_large(const Planner *planner) {
                source->refine > 0 ? "lower `refine`" : "use fewer cells");
 }
 
+// A quadratic tet costs about as much as the eight that have its nodes.
+static int levels_of_work(const Plan *plan, int b) {
+    return plan->routes[b].levels + (plan->routes[b].raises || mesh_is_quadratic(&plan->meshes[b]));
+}
+
 // Whether rank 0 should refine a mesh once more, for a rank's share to be `enough` such cells.
 static bool is_too_coarse(const Planner *planner, int b, int enough) {
     const Plan *plan = planner->plan;
     const int dimension = plan->requests[b].dimension, levels = plan->routes[b].levels;
     const double next = ldexp(final_cells(plan, b), dimension * (1 - levels));
-    return levels > 0 && enough * cell_work(dimension, levels) > planner->share &&
+    return levels > 0 && enough * cell_work(dimension, levels_of_work(plan, b)) > planner->share &&
            planner->cells + next <= MOST_REFINED;
 }
 
@@ -100,10 +106,10 @@ static CoarseMesh prepare_to_send(Planner *planner, int b) {
         mesh_choose_diagonals(mesh);
     }
     for (; is_too_coarse(planner, b, ENOUGH_TO_CUT); route->levels--) {
-        *mesh = mesh_refine(planner->scope, mesh, mesh_edges(planner->scope, mesh));
+        *mesh = mesh_refine_whole(planner->scope, mesh);
         planner->cells += mesh->cells[request->dimension].count;
     }
-    return (CoarseMesh){*mesh, route->levels};
+    return (CoarseMesh){*mesh, levels_of_work(planner->plan, b)};
 }
 
 static void plan_alone(void *argument) {
@@ -116,7 +122,8 @@ static void plan_alone(void *argument) {
         Route *route = &plan->routes[b];
         route->levels = request->source->refine;
         route->cells = count_cells(planner, b);
-        route->work = route->cells * cell_work(request->dimension, route->levels);
+        route->raises = request->source->order == 2 && !mesh_is_quadratic(&plan->meshes[b]);
+        route->work = route->cells * cell_work(request->dimension, levels_of_work(plan, b));
         planner->share += route->work / planner->ranks;
         generated_cells += source_is_lattice(request->source) ? route->cells : 0;
     }

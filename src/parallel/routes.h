@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     RouteKind kind;
     int levels;   // of refinement after the cut
+    bool raises;  // the order, after those
     double cells; // before any refinement
     double work;  // after all of it, in tets
 } Route;

@@ -9,19 +9,23 @@
 
 #include <string.h>
 
-// The scope for a piece that is to be refined so many more times, which refine_piece() closes.
-static Scope *home_for(Scope *scope, int levels) {
-    return levels > 0 ? scope_open(scope) : scope;
+// The scope for a piece that is to be made finer so many more times, which finish_piece() closes.
+static Scope *home_for(Scope *scope, int times) {
+    return times > 0 ? scope_open(scope) : scope;
 }
 
-static Piece refine_piece(Scope *scope, const Team *team, Scope *home, Piece piece, int levels) {
-    for (; levels > 0; levels--) {
-        Scope *next = home_for(scope, levels - 1);
-        piece = piece_refine(next, team, &piece);
+static Piece finish_piece(Scope *scope, const Team *team, Scope *home, Piece piece, Route route) {
+    for (int left = route.levels + route.raises; left > 0; left--) {
+        Scope *next = home_for(scope, left - 1);
+        piece = (left == 1 && route.raises ? piece_raise : piece_refine)(next, team, &piece);
         scope_close(home);
         home = next;
     }
     return piece;
+}
+
+static double work_of_cell(const Piece *piece) {
+    return cell_work(piece->dimension, piece_is_quadratic(piece));
 }
 
 // With each cell shared equally among the owners of its corners.
@@ -30,7 +34,7 @@ static double owned_work(const Piece *piece, int rank) {
     Index corners = 0;
     for (Index k = 0; k < (piece->dimension + 1) * cells->count; k++)
         corners += piece->owner[cells->corners[k]] == rank;
-    return corners * cell_work(piece->dimension, 0) / (piece->dimension + 1);
+    return corners * work_of_cell(piece) / (piece->dimension + 1);
 }
 
 // Gives the work that this rank has from them.
@@ -41,9 +45,9 @@ static double send_meshes(Scope *scope, const Team *team, const Plan *plan, Piec
         if (plan->routes[b].kind != SENT)
             continue;
         const Mesh *whole = team->rank == 0 ? &plan->meshes[b] : NULL;
-        Scope *home = home_for(scope, plan->routes[b].levels);
+        Scope *home = home_for(scope, plan->routes[b].levels + plan->routes[b].raises);
         const Piece coarse = piece_distribute(home, team, whole, owner);
-        pieces[b] = refine_piece(scope, team, home, coarse, plan->routes[b].levels);
+        pieces[b] = finish_piece(scope, team, home, coarse, plan->routes[b]);
         work += owned_work(&pieces[b], team->rank);
         if (whole)
             owner += whole->vertex_count;
@@ -83,11 +87,11 @@ static void generate_meshes(Scope *scope, const Team *team, const Plan *plan, do
             lined_up += route->work;
             end = lined_up / line;
         }
-        Scope *home = home_for(scope, route->levels);
+        Scope *home = home_for(scope, route->levels + route->raises);
         Piece coarse = piece_generate(home, team, plan->requests[b].source, marks, begin, end);
         if (route->levels > 0)
             mesh_choose_diagonals(&coarse.mesh);
-        pieces[b] = refine_piece(scope, team, home, coarse, route->levels);
+        pieces[b] = finish_piece(scope, team, home, coarse, *route);
     }
 }
 
@@ -97,7 +101,7 @@ static double measure_load(const Team *team, const Piece *pieces, int count) {
     for (const Piece *piece = pieces; piece < pieces + count; piece++) {
         for (Index v = 0; v < piece->mesh.vertex_count; v++)
             vertices += piece->owner[v] == team->rank;
-        work += piece_cell_count(piece) * cell_work(piece->dimension, 0);
+        work += piece_cell_count(piece) * work_of_cell(piece);
     }
     double totals[2] = {vertices, work};
     team_sum(team, totals, 2);

@@ -18,11 +18,29 @@ Assignments = list[tuple[str, Expr]]
 
 # Solids: an energy density in a = tr E, b = E : E and j = J − 1 (see solid/hyperelastic.h).
 
-a, b, j, mu, lam = sympy.symbols("a b j mu lambda", real=True)
+a, b, j, mu, lam, blend, mean_stress = sympy.symbols("a b j mu lambda blend mean_stress", real=True)
 
+
+class Isochoric(sympy.Function):  # type: ignore[misc]
+    """J^(−2/3), which takes the change of volume out of FᵀF."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return -2 * self / (3 * (1 + self.args[0]))
+
+
+I1 = 3 + 2 * a
+I2 = 3 + 4 * a + 2 * a**2 - 2 * b
+
+# Each has its energy, and then its dilatation: that whose square the bulk modulus multiplies.
 LAWS = {
-    "stvk": mu * b + lam / 2 * a**2,
-    "neo_hookean": mu * a - mu * log(1 + j) + lam / 2 * log(1 + j) ** 2,
+    "stvk": (mu * b + lam / 2 * a**2, a),
+    "neo_hookean": (mu * a - mu * log(1 + j) + lam / 2 * log(1 + j) ** 2, log(1 + j)),
+    "stable_neo_hookean": (mu * a - mu * j + (lam + mu) / 2 * j**2, j),
+    "mooney_rivlin": (
+        mu / 2 * ((1 - blend) * (Isochoric(j) * I1 - 3) + blend * (Isochoric(j) ** 2 * I2 - 3))
+        + (lam + 2 * mu / 3) / 2 * j**2,
+        j,
+    ),
 }
 
 # Shells: a measure of a stencil, as a function of polynomials in its edges from node 0.
@@ -70,8 +88,9 @@ class WidePrinter(C99CodePrinter):  # type: ignore[misc]
 
 def statements(assignments: Assignments, scalars: frozenset[Symbol] = frozenset()) -> list[str]:
     """C that makes the assignments, computing each common subexpression once."""
-    log1p = sympy.Function("wide_log1p")
+    log1p, inverse_cbrt = sympy.Function("wide_log1p"), sympy.Function("wide_inverse_cbrt")
     values = [sympy.sympify(v).replace(log, lambda x: log1p(x - 1)) for _, v in assignments]
+    values = [v.replace(Isochoric, lambda x: inverse_cbrt(1 + x) ** 2) for v in values]
     common, values = sympy.cse(values, sympy.numbered_symbols("t"))
 
     def code(value: Expr) -> str:
@@ -99,7 +118,8 @@ def header(includes: list[str], functions: list[str]) -> str:
     return "\n".join([*top, *functions, "// NOLINTEND(readability-function-size)\n"])
 
 
-def law_header(name: str, energy: Expr) -> str:
+def law_header(name: str, unstressed: Expr, dilatation: Expr) -> str:
+    energy = unstressed + mean_stress * dilatation
     invariants = [a, b, j]
     first = [energy.diff(x) for x in invariants]
     assignments = [("law.energy", energy), ("law.pressure_part", sympy.factor(first[0] + first[2]))]
@@ -112,13 +132,15 @@ def law_header(name: str, energy: Expr) -> str:
     rows = (", ".join(str(by.diff(x) != 0).lower() for x in invariants) for by in first)
     couples = ", ".join(f"{{{row}}}" for row in rows)
     body = [
-        "(void)a, (void)b, (void)j;",
-        "const double mu = lame(parameters).mu, lambda = lame(parameters).lambda;",
+        "const double mu = moduli.mu, lambda = moduli.lambda, blend = moduli.blend;",
+        "(void)a, (void)b, (void)j, (void)blend;",
         f"Law law = {{.uses = {{{uses}}}, .couples = {{{couples}}}}};",
-        *statements(assignments, frozenset({mu, lam})),
+        *statements(assignments, frozenset({mu, lam, blend})),
         "return law;",
     ]
-    signature = f"ALWAYS_INLINE Law {name}_law(const double *parameters, Wide a, Wide b, Wide j)"
+    signature = (
+        f"ALWAYS_INLINE Law {name}_law(Moduli moduli, Wide mean_stress, Wide a, Wide b, Wide j)"
+    )
     includes = ["base/wide_math.h", "physics/solid/hooke.h", "physics/solid/hyperelastic.h"]
     return header(includes, [function(signature, body)])
 
@@ -165,8 +187,8 @@ def measure_functions(measure: Callable[..., Measure], edge_count: int) -> list[
 
 def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "generated"
-    for name, energy in LAWS.items():
-        (folder / f"{name}_law.h").write_text(law_header(name, energy))
+    for name, law in LAWS.items():
+        (folder / f"{name}_law.h").write_text(law_header(name, *law))
     functions = [text for measure in MEASURES for text in measure_functions(*measure)]
     (folder / "shell_measures.h").write_text(header(["physics/kernel.h"], functions))
 

@@ -10,7 +10,7 @@ static inline void face_prepare(const double *parameters, const RestShape *rest,
     store_vector(constants + 3, sub(rest->at[2], rest->at[0]));
 }
 
-// From node 0 to node 1 or 2, as it is now.
+// From node 0 to another, as it is now.
 ALWAYS_INLINE WideVec face_edge(const Batch *batch, int node) {
     return wide_add(constant_vector(batch, 3 * (node - 1)), wide_sub(batch->u[node], batch->u[0]));
 }

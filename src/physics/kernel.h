@@ -6,7 +6,7 @@
 #include "base/wide.h"
 #include "physics/material.h"
 
-enum { MAX_NODES = 6, MAX_CONSTANTS = 32 };
+enum { MAX_NODES = 10, MAX_CONSTANTS = 40 };
 
 // A stencil's vertices come first among its nodes. Any others hold the angles of its edges.
 typedef struct {
@@ -22,6 +22,13 @@ typedef struct {
     const Wide *constants;    // from prepare()
     double damping;           // Rayleigh's factor on the stiffness
     double velocity_rate;     // dv/du
+
+    // Of solids, whose kernels may wrap one another and change these on the way in.
+    const Kernel *kernel; // the one that is called
+    const Wide *memory;   // its own constants among `constants`
+    Moduli moduli;
+    Wide mean_stress; // which adds to the energy density, times the material's own dilatation
+    double step;      // since the memory was brought up to date
 } Batch;
 
 enum { GROUP_BATCHES = 4 };
@@ -29,7 +36,7 @@ enum { GROUP_BATCHES = 4 };
 // Whole batches, GROUP_BATCHES at a time, with their nodes as physics/corners.h has them.
 typedef struct {
     int count;
-    const double *parameters;
+    Moduli moduli;
     const Wide *constants;
     const uint16_t *places;
     const Wide *u;
@@ -63,6 +70,11 @@ struct Kernel {
     // The last constants may be a memory, which starts at zero. This gives it after a step.
     int memory_count;
     void (*remember)(const Batch *batch, Wide *memory);
+
+    // Of a solid's.
+    const Kernel *inner;  // which it wraps
+    const Prony *prony;   // by which it relaxes
+    bool is_small_strain; // it takes sym(H) for the strain
 };
 
 // The fields of a Kernel, for functions called name_gradient and name_hessian.

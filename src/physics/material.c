@@ -2,18 +2,27 @@
 
 #include "physics/kernel.h"
 
-extern const MaterialModel linear_model, stvk_model, neo_hookean_model, discrete_shell_model,
-    kirchhoff_love_model, baraff_witkin_model, mass_spring_model, elastic_rod_model, rigid_model;
+extern const MaterialModel linear_model, corotated_model, stvk_model, neo_hookean_model,
+    stable_neo_hookean_model, mooney_rivlin_model, discrete_shell_model, kirchhoff_love_model,
+    baraff_witkin_model, mass_spring_model, elastic_rod_model, rigid_model;
 
 const char *const body_type_names[BODY_TYPES + 1] = {
     [BODY_SOLID] = "solid", [BODY_SHELL] = "shell", [BODY_ROD] = "rod", [BODY_RIGID] = "rigid"};
 
 const MaterialModel *const material_models[] = {
-    &linear_model,         &stvk_model,
-    &neo_hookean_model,    &discrete_shell_model,
-    &kirchhoff_love_model, &baraff_witkin_model,
-    &mass_spring_model,    &elastic_rod_model,
-    &rigid_model,          NULL,
+    &linear_model,
+    &corotated_model,
+    &stvk_model,
+    &neo_hookean_model,
+    &stable_neo_hookean_model,
+    &mooney_rivlin_model,
+    &discrete_shell_model,
+    &kirchhoff_love_model,
+    &baraff_witkin_model,
+    &mass_spring_model,
+    &elastic_rod_model,
+    &rigid_model,
+    NULL,
 };
 
 const Energy *material_energy(const Material *material, StencilKind kind) {

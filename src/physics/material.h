@@ -68,6 +68,29 @@ typedef struct {
     double uv_scale;   // the length of a unit of the texture, if that gives the rest shape
 } Bulk;
 
+// A solid's energy density is μ times a part for its shape, plus K/2 θ² for a dilatation θ of its
+// own. K = λ + 2μ/3 is the bulk modulus.
+typedef struct {
+    double mu, lambda; // Lamé's, at small strain
+    double blend;      // of two parts for the shape, in a model that has two
+} Moduli;
+
+static inline double bulk_modulus(Moduli moduli) {
+    return moduli.lambda + 2 * moduli.mu / 3;
+}
+
+static inline Moduli with_moduli(Moduli moduli, double shear, double bulk) {
+    return (Moduli){shear, bulk - 2 * shear / 3, moduli.blend};
+}
+
+enum { MAX_PRONY_TERMS = 16 };
+
+// The shear modulus relaxes by these shares, each in its own time.
+typedef struct {
+    int count;
+    double shares[MAX_PRONY_TERMS], times[MAX_PRONY_TERMS];
+} Prony;
+
 typedef struct {
     const char *name, *summary;
     BodyType type;
@@ -76,6 +99,8 @@ typedef struct {
     Bulk (*bulk)(const double *parameters, double edge_length);
     // Optional: what is wrong with parameters that are each in range, or NULL.
     const char *(*objection)(const double *parameters);
+    Moduli (*moduli)(const double *parameters); // of a solid
+    bool may_invert;  // a tet that is turned inside out pushes back
     bool small_turns; // it is linear, so a body cannot swing round into balance
     bool follows_uv;  // its directions are those of the texture
 } MaterialModel;
@@ -85,6 +110,9 @@ typedef struct {
     double parameters[MAX_PARAMETERS]; // in the order of the model's
     const Expression *field;           // NULL, or gives the parameter `varying` from place to place
     int varying;
+    // Of a solid, whatever its model.
+    double viscosity, surface_tension;
+    const Prony *prony; // or NULL
 } Material;
 
 static inline Material material_at(const Material *material, Vec3 position) {

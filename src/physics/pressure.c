@@ -25,3 +25,39 @@ static void pressure_hessian(const Batch *batch, bool convex, Blocks *blocks) {
 }
 
 const Kernel pressure_kernel = {3, PRESSURE_SHARES + 3, face_prepare, FUNCTIONS(pressure)};
+
+static Wide pressure_at(const Batch *batch, const FacePoint *point) {
+    Wide pressure = wide(0);
+    for (int n = 0; n < CURVED_FACE_NODES; n++)
+        pressure += point->weights[n] * batch->constants[CURVED_FACE_CONSTANTS + n];
+    return pressure;
+}
+
+static Wide curved_gradient(const Batch *batch, WideVec *gradient) {
+    for (int n = 0; n < CURVED_FACE_NODES; n++)
+        gradient[n] = (WideVec){0};
+    FacePoint point;
+    double weight;
+    for (int k = 0; (weight = curved_face_point(batch, k, &point)) > 0; k++) {
+        const WideVec push = wide_scale(weight / 2 * pressure_at(batch, &point), point.normal);
+        for (int n = 0; n < CURVED_FACE_NODES; n++)
+            gradient[n] = wide_add_scaled(gradient[n], wide(point.weights[n]), push);
+    }
+    return wide(0);
+}
+
+static void curved_hessian(const Batch *batch, bool convex, Blocks *blocks) {
+    clear_blocks(CURVED_FACE_NODES, blocks);
+    FacePoint point;
+    double weight;
+    for (int k = 0; !convex && (weight = curved_face_point(batch, k, &point)) > 0; k++) {
+        const Wide share = weight / 2 * pressure_at(batch, &point);
+        for (int m = 0; m < CURVED_FACE_NODES; m++)
+            for (int n = 0; n < CURVED_FACE_NODES; n++)
+                add_symmetric_part(blocks, m, n,
+                                   mat_cross(wide_scale(share * point.weights[m], point.sides[n])));
+    }
+}
+
+const Kernel curved_pressure_kernel = {CURVED_FACE_NODES, CURVED_FACE_CONSTANTS + CURVED_FACE_NODES,
+                                       curved_face_prepare, FUNCTIONS(curved)};

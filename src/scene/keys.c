@@ -140,15 +140,21 @@ static const Type mesh = {SCALAR_PATH, .title = "Mesh", .keys = KEYS(
     {"curve", &curve, "A line that expressions map into space.", .alternative = true},
     UNSUPPORTED("fps"), UNSUPPORTED("start"))};
 
+static const Type prony_term = {.title = "Prony term", .keys = KEYS(
+    {"g", &non_negative, "The share that relaxes. All add up to at most 1.", .required = true},
+    {"tau", &positive, "The time in which it falls by a factor of e.", .required = true})};
+
 const Type material_type = {.title = "Material", .is_material = true, .keys = KEYS(
-    {"model", TYPE(SCALAR_TEXT, .unsupported_words = WORDS(
-        "corotated", "stable-neo-hookean", "mooney-rivlin")),
+    {"model", &text,
      .meaning = "One of the models below, whose parameters stand beside it. Needed without `preset`."},
     {"preset", &preset_type,
      .meaning = "[Fills in](presets.md) a `kirchhoff-love` material in SI units; keys beside it "
                 "override."},
-    UNSUPPORTED("viscosity"), UNSUPPORTED("prony"), UNSUPPORTED("surface_tension"),
-    UNSUPPORTED("c10"), UNSUPPORTED("c01"), UNSUPPORTED("bulk"))};
+    {"viscosity", &non_negative,
+     .meaning = "Of a solid: η, which adds 2η times the rate of strain to the stress."},
+    {"prony", TYPE(.item = &prony_term, .most_items = MAX_PRONY_TERMS),
+     .meaning = "Of a solid: how its shear stiffness relaxes from that which the model gives."},
+    {"surface_tension", &non_negative, .meaning = "Of a solid: the energy of its skin, per area."})};
 
 static const Type initial = {.title = "Initial state", .keys = KEYS(
     {"displacement", &vector_field, "From the rest shape, at t = 0.", .fallback = "[0, 0, 0]"},
@@ -171,8 +177,8 @@ static const Type body = {.title = "Body", .keys = KEYS(
     {"transform", &transform, .meaning = "Places the rest shape."},
     {"copies", TYPE(.item = &transform, .least_items = 1),
      .meaning = "Makes the body of these copies of its mesh, each applied after `transform`."},
-    {"order", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, 2), .only_supported = "1"),
-     .meaning = "The degree of the elements; the file's own if left out."},
+    {"order", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, 2)),
+     .meaning = "The degree of a solid's tets; the file's own if left out."},
     {"refine", TYPE(SCALAR_INTEGER, .range = FROM_TO(0, 20)), .fallback = "0",
      .meaning = "How many times to split every tet into 8, triangle into 4 or segment into 2."},
     {"material", &material_type, .meaning = "Needed unless `regions` covers every cell."},

@@ -39,12 +39,11 @@ typedef struct {
 
 // The forms that a value may take. A type may allow a scalar, a list and a map all at once.
 struct Type {
-    // As a scalar. The lists of words end with NULL.
+    // As a scalar. The list of words ends with NULL.
     ScalarKind scalar;
     const Range *range;
     unsigned variables;
-    const char *const *words, *const *unsupported_words;
-    const char *only_supported; // the one number or flag that this version can run
+    const char *const *words;
 
     // As a list, if it has `item`.
     const Type *item, *first_item; // the first is like the others unless given

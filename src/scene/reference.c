@@ -41,13 +41,11 @@ static void print_scalar(FILE *stream, const Type *type) {
                                             [USES_POSITION | USES_TIME] = "x, y, z, t",
                                             [USES_UV] = "u, v",
                                             [USES_S] = "s"};
-    if (type->only_supported)
-        fprintf(stream, "only `%s`", type->only_supported);
-    else if (type->variables)
+    if (type->variables)
         fprintf(stream, "expression in %s", variables[type->variables]);
     else
         fputs(kinds[type->scalar], stream);
-    if (type->range && !type->only_supported && isfinite(type->range->low)) {
+    if (type->range && isfinite(type->range->low)) {
         Range range = *type->range;
         range.high = range.high == INT_MAX ? INFINITY : range.high;
         fprintf(stream, " (%s)", describe_range(&range).text);
@@ -123,24 +121,12 @@ static void print_alternatives(FILE *stream, const Key *keys) {
     fputs(count ? ".\n" : "", stream);
 }
 
-static bool is_any_models_parameter(const char *name) {
-    for (const MaterialModel *const *model = material_models; *model; model++)
-        for (const Parameter *parameter = (*model)->parameters; parameter->name; parameter++)
-            if (strcmp(parameter->name, name) == 0)
-                return true;
-    return false;
-}
-
 static void print_unsupported(FILE *stream, const Type *map) {
     const char *const lead = "\nNot supported by this version: ";
     int count = 0;
-    for (const Key *key = map->keys; key->name; key++) {
-        if (!key->type && !(map->is_material && is_any_models_parameter(key->name)))
+    for (const Key *key = map->keys; key->name; key++)
+        if (!key->type)
             fprintf(stream, "%s`%s`", count++ ? ", " : lead, key->name);
-        const char *const *word = key->type ? key->type->unsupported_words : NULL;
-        for (; word && *word; word++)
-            fprintf(stream, "%s`%s: %s`", count++ ? ", " : lead, key->name, *word);
-    }
     fputs(count ? ".\n" : "", stream);
 }
 

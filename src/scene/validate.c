@@ -25,12 +25,8 @@ static const char *in_quotes(const Node *node, const char *text) {
     return scope_format(node->scope, "'%s'", excerpt(node->scope, text));
 }
 
-static _Noreturn void refuse_word(const Node *node, const char *const *words,
-                                  const char *const *unsupported) {
+static _Noreturn void refuse_word(const Node *node, const char *const *words) {
     const int count = count_words(words);
-    if (find_word(unsupported, node->text) >= 0)
-        refuse_unsupported(node, in_quotes(node, node->text),
-                           suggest(node->scope, "", words, count));
     if (find_word(words, "newmark") >= 0 && !strcmp(node->text, "explicit"))
         refuse(node, "explicit steps are `integrator: newmark` with `beta: 0`");
     refuse(node, "%s is not known here; %s", in_quotes(node, node->text),
@@ -126,15 +122,6 @@ static void validate_flag(Node *node) {
         refuse_form(node);
 }
 
-static void check_supported(const Node *node, const char *only) {
-    const char *value = node->type->scalar == SCALAR_FLAG
-                            ? (node->number != 0 ? "true" : "false")
-                            : scope_format(node->scope, "%.15g", node->number);
-    if (strcmp(value, only) != 0)
-        refuse_unsupported(node, scope_format(node->scope, "'%s: %s'", node->key, value),
-                           scope_format(node->scope, "write %s, or leave it out", only));
-}
-
 static void validate_scalar(Scope *scope, Node *node) {
     const Type *type = node->type;
     const int word = find_word(type->words, node->text);
@@ -146,12 +133,10 @@ static void validate_scalar(Scope *scope, Node *node) {
     } else if (type->scalar == SCALAR_FLAG) {
         validate_flag(node);
     } else if (type->scalar == SCALAR_NONE && type->words && !type->item) {
-        refuse_word(node, type->words, type->unsupported_words);
+        refuse_word(node, type->words);
     } else if (type->scalar == SCALAR_NONE || (type->scalar == SCALAR_PATH && !*node->text)) {
         refuse_form(node);
     }
-    if (type->only_supported)
-        check_supported(node, type->only_supported);
 }
 
 static void validate_list(Scope *scope, Node *list) {
@@ -255,7 +240,7 @@ const MaterialModel *model_of(const Node *material) {
     }
     *APPEND(material->scope, names) = NULL;
     if (named)
-        refuse_word(name, names.items, find_key(&material_type, "model")->type->unsupported_words);
+        refuse_word(name, names.items);
     for (int i = 0; i < node_count(material); i++)
         check_punctuation(node_at(material, i));
     refuse(material, "the name of a 'model' is missing; %s",

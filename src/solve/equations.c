@@ -2,6 +2,7 @@
 
 #include "base/loop.h"
 #include "model/constraints.h"
+#include "model/inertia.h"
 #include "model/loads.h"
 #include "model/rigid_holds.h"
 
@@ -108,6 +109,19 @@ static void free_rigid_residuals(const Model *model, Iterate *iterate) {
                          iterate->residual[node]);
 }
 
+static void add_consistent_inertia(const Equations *equations, const Iterate *iterate) {
+    const Model *model = equations->model;
+    if (equations->inertia == 0 || !inertia_has_excess(model))
+        return;
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *a = model_field(scratch, model);
+    for (Index node = 0; node < model->layout->owned; node++)
+        a[node] = add_scaled(equations->a0[node], equations->inertia,
+                             sub(iterate->u[node], equations->state->u[node]));
+    add_excess_inertia(model, a, iterate->v, equations->other);
+    scope_close(scratch);
+}
+
 static void evaluate(const Equations *equations, Iterate *iterate, bool contact_alone) {
     const Model *model = equations->model;
     const int threads = model->team->threads, body_count = model->scene->body_count;
@@ -119,6 +133,8 @@ static void evaluate(const Equations *equations, Iterate *iterate, bool contact_
                      .contact = iterate->contact,
                      .contact_alone = contact_alone};
     model_forces(model, iterate->u, equations->inertia > 0 ? iterate->v : NULL, &forces);
+    if (!contact_alone)
+        add_consistent_inertia(equations, iterate);
 
     for (int b = 0; b < body_count && contact_alone && model->team->rank == 0; b++)
         forces.of_body[b] = iterate->balance[b].energy;
@@ -158,6 +174,8 @@ void equations_add_inertia(const Equations *equations, const Iterate *iterate, d
         const double least = 16 * DBL_EPSILON * model->stiffness[node];
         Block *block = matrix_diagonal(matrix, node);
         block_add(block, fmax(per_mass * model->mass[node], least), diagonal(1));
+        if (equations->inertia > 0)
+            inertia_add_to_row(model, node, per_mass, matrix);
         equations->stiffness[node] = fmax(block_trace(block) / 3, model->stiffness[node]);
     }
     rigids_add_turning_stiffness(model->constraints, iterate->u, iterate->imbalance, convexity,

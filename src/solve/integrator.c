@@ -1,9 +1,12 @@
 #include "solve/integrator.h"
 
 #include "model/constraints.h"
+#include "model/inertia.h"
+#include "model/loads.h"
 #include "model/provot.h"
 #include "model/stepping.h"
 #include "model/strain_limit.h"
+#include "solve/acceleration.h"
 #include "solve/explicit.h"
 #include "solve/implicit.h"
 #include "solve/runge_kutta.h"
@@ -67,6 +70,8 @@ static void balance_acceleration(const Model *model, State *state, bool moving) 
     for (Index node = 0; moving && node < model->layout->owned; node++)
         state->a[node] = scale(-1 / model->mass[node], imbalance[node]);
     constraints_impose_rates(model->constraints, state->u, state->v, state->a);
+    if (moving)
+        settle_acceleration(model, imbalance, state->a);
     model_copy_field(model, state->a, state->carried);
 }
 
@@ -91,6 +96,8 @@ static void stand_still(Model *model, State *state) {
 static void enter_stage(TimeIntegrator *integrator, const SceneStage *stage) {
     integrator->stage = stage;
     integrator->model->is_explicit = stage_is_explicit(stage);
+    if (inertia_choose(integrator->model, stage_is_explicit(stage)))
+        loads_follow_inertia(integrator->model->loads);
     if (integrator->state->step > 0 && stage_is_explicit(&integrator->begun) &&
         !stage_is_explicit(stage))
         allow_present_stretch(integrator->model, integrator->state->u);

@@ -7,16 +7,20 @@ const Parameter hooke_parameters[] = {
     {0},
 };
 
+Moduli hooke_moduli(const double *parameters) {
+    const double poisson = parameters[POISSON];
+    const double common = parameters[YOUNG] / ((1 + poisson) * (1 - 2 * poisson));
+    return (Moduli){(0.5 - poisson) * common, poisson * common};
+}
+
 Bulk hooke_bulk(const double *parameters, double edge_length) {
     (void)edge_length;
-    const Lame moduli = lame(parameters);
-    return (Bulk){.density = parameters[DENSITY],
-                  .wave_speed = sqrt((moduli.lambda + 2 * moduli.mu) / parameters[DENSITY])};
+    return solid_bulk(hooke_moduli(parameters), parameters[DENSITY]);
 }
 
 // With fₙ = F gₙ: V (λ fₘ fₙᵀ + μ fₙ fₘᵀ + μ gₘ·gₙ F Fᵀ), and V gₘ·S gₙ I.
 void hooke_blocks(const Batch *batch, double factor, WideMat F, WideMat S, Blocks *blocks) {
-    const Lame moduli = lame(batch->parameters);
+    const Moduli moduli = batch->moduli;
     const Wide volume = batch->constants[TET_VOLUME];
     const Wide mu = factor * moduli.mu * volume, lambda = factor * moduli.lambda * volume;
     const WideMat left = mat_product(F, mat_transpose(F));
@@ -33,9 +37,10 @@ void hooke_blocks(const Batch *batch, double factor, WideMat F, WideMat S, Block
 }
 
 ALWAYS_INLINE WideMat viscous_stress(const Batch *batch, WideMat F) {
-    const WideMat rate = mat_product(mat_transpose(F), tet_field_gradient(batch, batch->v));
-    return mat_scale(wide(batch->damping),
-                     hooke_stress(lame(batch->parameters), mat_symmetric_part(rate)));
+    const WideMat rate = tet_field_gradient(batch, batch->v);
+    const WideMat halfway = mat_add_scaled(F, wide(-batch->step / 2), rate);
+    return hooke_stress(batch, batch->damping,
+                        mat_symmetric_part(mat_product(mat_transpose(halfway), rate)));
 }
 
 static Wide damping_gradient(const Batch *batch, WideVec *gradient) {
@@ -50,5 +55,10 @@ static void damping_hessian(const Batch *batch, bool convex, Blocks *blocks) {
                  convex ? (WideMat){0} : viscous_stress(batch, F), blocks);
 }
 
-const Kernel finite_strain_damping = {
-    .nodes = 4, .gradient = damping_gradient, .hessian = damping_hessian, .reads_velocity = true};
+static WideMat damping_stress(const Batch *batch) {
+    const WideMat F = mat_add_diagonal(tet_field_gradient(batch, batch->u), wide(1));
+    return cauchy_of_second_piola(F, viscous_stress(batch, F));
+}
+
+const Kernel finite_strain_damping = {4, FUNCTIONS(damping), .reads_velocity = true,
+                                      .tensors[TENSOR_STRESS] = damping_stress};

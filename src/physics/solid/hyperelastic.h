@@ -19,7 +19,7 @@ typedef struct {
     Wide pressure_part; // ∂ψ/∂a + ∂ψ/∂j, simplified: at small strain the two nearly cancel
 } Law;
 
-typedef Law (*LawFunction)(const double *parameters, Wide a, Wide b, Wide j);
+typedef Law (*LawFunction)(Moduli moduli, Wide mean_stress, Wide a, Wide b, Wide j);
 
 typedef struct {
     WideMat H, cofactor_less_identity;
@@ -54,15 +54,12 @@ ALWAYS_INLINE Strain strain_of(const Batch *batch) {
                     H.row[0].at[0] + C.row[0].at[0] + wide_dot(H.row[0], C.row[0])};
 }
 
-ALWAYS_INLINE Deformation deformation_of(Strain strain, const double *parameters, LawFunction law) {
+ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
+    const Strain strain = strain_of(batch);
     const WideMat E = green_strain(strain.H);
     return (Deformation){strain.H, mat_add_diagonal(strain.H, wide(1)),
                          E,        strain.cofactor_less_identity,
-                         strain.j, law(parameters, strain.a, mat_dot(E, E), strain.j)};
-}
-
-ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
-    return deformation_of(strain_of(batch), batch->parameters, law);
+                         strain.j, law(batch->moduli, batch->mean_stress, strain.a, mat_dot(E, E), strain.j)};
 }
 
 // P = ψ_a F + 2 ψ_b F E + ψ_j cof F, from the law's `first` and `pressure_part`.
@@ -96,9 +93,8 @@ ALWAYS_INLINE Wide hyperelastic_gradient(const Batch *batch, LawFunction law, Wi
 // goes through it in three stages, within each of which the batches overlap.
 ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction law) {
     const Groups groups = *given;
-    double parameters[MAX_PARAMETERS]; // a copy, which no store can change
-    memcpy(parameters, groups.parameters, sizeof parameters);
-    const Law at_rest = law(parameters, wide(0), wide(0), wide(0));
+    const Wide none = wide(-0.0); // which a sum can drop
+    const Law at_rest = law(groups.moduli, none, wide(0), wide(0), wide(0));
     const bool uses[] = {true, at_rest.uses[INVARIANT_B], at_rest.uses[INVARIANT_J]};
     struct {
         Strain strain;
@@ -125,7 +121,7 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
             prefetch_constants(constants + TET_CONSTANTS * k, 2, 3);
             const WideMat E = green_strain(stages[k].strain.H);
             const Law found =
-                law(parameters, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
+                law(groups.moduli, none, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
             const Wide volume = constants[TET_CONSTANTS * k + TET_VOLUME];
             stages[k].energy = volume * found.energy;
             stages[k].pressure_part = volume * found.pressure_part;
@@ -147,11 +143,9 @@ ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction l
     }
 }
 
-// σ = P Fᵀ / J, and 0 in a flat tet, which has none.
 ALWAYS_INLINE WideMat hyperelastic_stress(const Batch *batch, LawFunction law) {
     const Deformation d = deform(batch, law);
-    const Wide per_volume = wide_select(d.j == -1, wide(0), 1 / (1 + d.j));
-    return mat_symmetric_part(mat_product(first_piola(&d, per_volume), mat_transpose(d.F)));
+    return cauchy_of_first_piola(d.F, 1 + d.j, first_piola(&d, wide(1)));
 }
 
 // What the invariants' own second derivatives add to block (m, n), with fₙ = F gₙ, times V:
@@ -235,5 +229,4 @@ void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks
     static void name##_sum(const Groups *groups) {                                                 \
         hyperelastic_sum_gradients(groups, law);                                                   \
     }                                                                                              \
-    static const Kernel name =                                                                     \
-        TET_KERNEL(name##_gradient, name##_hessian, name##_stress, name##_sum)
+    static const Kernel name = {TET_KERNEL(name), .sum_gradients = name##_sum}

@@ -6,14 +6,15 @@ ALWAYS_INLINE WideMat small_strain(const Batch *batch, const WideVec *field) {
 }
 
 static WideMat elastic_stress(const Batch *batch) {
-    return hooke_stress(lame(batch->parameters), small_strain(batch, batch->u));
+    return hooke_stress(batch, 1, small_strain(batch, batch->u));
 }
 
 static Wide elastic_gradient(const Batch *batch, WideVec *gradient) {
     const WideMat strain = small_strain(batch, batch->u);
-    const WideMat stress = hooke_stress(lame(batch->parameters), strain);
+    const WideMat stress = hooke_stress(batch, 1, strain);
     tet_spread_stress(batch, stress, gradient);
-    return batch->constants[TET_VOLUME] * mat_dot(stress, strain) / 2;
+    return batch->constants[TET_VOLUME] *
+           (mat_dot(stress, strain) + batch->mean_stress * mat_trace(strain)) / 2;
 }
 
 static void elastic_hessian(const Batch *batch, bool convex, Blocks *blocks) {
@@ -21,9 +22,12 @@ static void elastic_hessian(const Batch *batch, bool convex, Blocks *blocks) {
     hooke_blocks(batch, 1, mat_identity(), (WideMat){0}, blocks);
 }
 
+static WideMat damping_stress(const Batch *batch) {
+    return hooke_stress(batch, batch->damping, small_strain(batch, batch->v));
+}
+
 static Wide damping_gradient(const Batch *batch, WideVec *gradient) {
-    const WideMat stress = hooke_stress(lame(batch->parameters), small_strain(batch, batch->v));
-    tet_spread_stress(batch, mat_scale(wide(batch->damping), stress), gradient);
+    tet_spread_stress(batch, damping_stress(batch), gradient);
     return wide(0);
 }
 
@@ -33,17 +37,15 @@ static void damping_hessian(const Batch *batch, bool convex, Blocks *blocks) {
                  blocks);
 }
 
-static const Kernel elastic = TET_KERNEL(elastic_gradient, elastic_hessian, elastic_stress, NULL);
-static const Kernel damping = {
-    .nodes = 4, .gradient = damping_gradient, .hessian = damping_hessian, .reads_velocity = true};
+static const Kernel elastic = {TET_KERNEL(elastic), .is_small_strain = true};
+static const Kernel damping = {4, FUNCTIONS(damping), .reads_velocity = true,
+                               .tensors[TENSOR_STRESS] = damping_stress};
 
 const MaterialModel linear_model = {
     .name = "linear",
     .summary = "Hooke's law in the small strain. Right only while nothing turns by more than a few "
                "degrees.",
-    .type = BODY_SOLID,
-    .parameters = hooke_parameters,
+    HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &damping}},
-    .bulk = hooke_bulk,
     .small_turns = true,
 };

@@ -8,8 +8,6 @@ const MaterialModel neo_hookean_model = {
     .name = "neo-hookean",
     .summary = "Rubber-like, for large strains. Its energy grows without bound as a tet is "
                "flattened, so none inverts.",
-    .type = BODY_SOLID,
-    .parameters = hooke_parameters,
+    HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &finite_strain_damping}},
-    .bulk = hooke_bulk,
 };

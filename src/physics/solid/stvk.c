@@ -8,8 +8,6 @@ const MaterialModel stvk_model = {
     .name = "stvk",
     .summary = "Hooke's law in Green's strain: large turns, small strains. It collapses when "
                "squeezed to under 58 % of its length.",
-    .type = BODY_SOLID,
-    .parameters = hooke_parameters,
+    HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &finite_strain_damping}},
-    .bulk = hooke_bulk,
 };

@@ -28,6 +28,20 @@ ALWAYS_INLINE WideMat green_strain(WideMat H) {
     return mat_add_scaled(mat_symmetric_part(H), wide(0.5), mat_product(mat_transpose(H), H));
 }
 
+ALWAYS_INLINE Wide mat_determinant(WideMat m) {
+    return wide_dot(m.row[0], wide_cross(m.row[1], m.row[2]));
+}
+
+// σ = P Fᵀ / J, and 0 in a flat tet, which has none.
+ALWAYS_INLINE WideMat cauchy_of_first_piola(WideMat F, Wide J, WideMat P) {
+    return mat_scale(wide_select(J == 0, wide(0), 1 / J),
+                     mat_symmetric_part(mat_product(P, mat_transpose(F))));
+}
+
+ALWAYS_INLINE WideMat cauchy_of_second_piola(WideMat F, WideMat S) {
+    return cauchy_of_first_piola(F, mat_determinant(F), mat_product(F, S));
+}
+
 // From V P to the gradient.
 ALWAYS_INLINE void tet_spread(const Batch *batch, WideMat VP, WideVec *gradient) {
     gradient[1] = mat_apply(VP, tet_shape(batch, 1));
@@ -40,9 +54,7 @@ ALWAYS_INLINE void tet_spread_stress(const Batch *batch, WideMat P, WideVec *gra
     tet_spread(batch, mat_scale(batch->constants[TET_VOLUME], P), gradient);
 }
 
-#define TET_KERNEL(gradient_of, hessian_of, stress_of, sum_of)                                     \
-    {                                                                                              \
-        .nodes = 4, .constant_count = TET_CONSTANTS, .prepare = tet_prepare,                       \
-        .gradient = (gradient_of), .hessian = (hessian_of), .tensors[TENSOR_STRESS] = (stress_of), \
-        .stretch = tet_strain, .sum_gradients = (sum_of)                                           \
-    }
+// The fields of a Kernel, for functions called name_gradient, name_hessian and name_stress.
+#define TET_KERNEL(name)                                                                           \
+    .nodes = 4, .constant_count = TET_CONSTANTS, .prepare = tet_prepare, FUNCTIONS(name),          \
+    .tensors[TENSOR_STRESS] = name##_stress, .stretch = tet_strain
