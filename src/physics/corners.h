@@ -49,10 +49,15 @@ ALWAYS_INLINE void scatter_corners(Wide energy, const WideVec *gradient, const u
 }
 
 // Constants stream from memory and are used once. This asks for some of the five cache lines that a
-// batch of tets has, well ahead, and so that they do not push the nodes out of the cache.
+// batch of tets has, well ahead. On AMD's processors, which alone have SSE4a, a hint keeps them from
+// pushing the nodes out of the cache. On Intel's it would keep them out of the last cache too.
 ALWAYS_INLINE void prefetch_constants(const Wide *constants, int first_line, int end_line) {
-    enum { LINES_AHEAD = 50 };
+#ifdef __SSE4A__
+    enum { LINES_AHEAD = 50, LOCALITY = 0 };
+#else
+    enum { LINES_AHEAD = 50, LOCALITY = 3 };
+#endif
 #pragma GCC unroll 5
     for (int line = first_line; line < end_line; line++)
-        __builtin_prefetch(constants + 2 * (LINES_AHEAD + line), 0, 0);
+        __builtin_prefetch(constants + 2 * (LINES_AHEAD + line), 0, LOCALITY);
 }
