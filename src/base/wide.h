@@ -10,7 +10,11 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 4 };
+// A file that shares no Wide with others may ask for 8, on a processor with AVX-512.
+#ifndef LANE_COUNT
+#define LANE_COUNT 4
+#endif
+enum { LANES = LANE_COUNT };
 
 typedef double Wide __attribute__((vector_size(8 * LANES)));
 // What comparing two Wides gives: all bits set where it holds.
@@ -49,7 +53,10 @@ ALWAYS_INLINE Wide wide_select(WideMask condition, Wide yes, Wide no) {
 
 // Bit k is set if the condition holds in lane k.
 ALWAYS_INLINE unsigned wide_bits(WideMask condition) {
-#ifdef __AVX__
+#if LANE_COUNT == 8
+    typedef long long Integers __attribute__((vector_size(sizeof condition)));
+    return __builtin_ia32_cvtq2mask512((Integers)condition);
+#elif defined(__AVX__)
     return (unsigned)__builtin_ia32_movmskpd256((Wide)condition);
 #else
     const WideMask bits = condition & (WideMask){1, 2, 4, 8};
@@ -58,12 +65,12 @@ ALWAYS_INLINE unsigned wide_bits(WideMask condition) {
 }
 
 ALWAYS_INLINE bool wide_all(WideMask condition) {
-    return wide_bits(condition) == 0xf;
+    return wide_bits(condition) == (1u << LANES) - 1;
 }
 
 // Both give a if either is NaN.
 ALWAYS_INLINE Wide wide_max(Wide a, Wide b) {
-#ifdef __AVX__
+#if defined(__AVX__) && LANE_COUNT == 4
     return __builtin_ia32_maxpd256(b, a);
 #else
     return wide_select(a < b, b, a);
@@ -71,7 +78,7 @@ ALWAYS_INLINE Wide wide_max(Wide a, Wide b) {
 }
 
 ALWAYS_INLINE Wide wide_min(Wide a, Wide b) {
-#ifdef __AVX__
+#if defined(__AVX__) && LANE_COUNT == 4
     return __builtin_ia32_minpd256(b, a);
 #else
     return wide_select(b < a, b, a);
@@ -96,17 +103,26 @@ ALWAYS_INLINE Wide wide_sqrt(Wide a) {
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (WideMask){__VA_ARGS__})
 #endif
 
-// Lane j of rows[i] changes places with lane i of rows[j].
-ALWAYS_INLINE void wide_transpose(Wide rows[LANES]) {
-    _Static_assert(LANES == 4, "two rounds of shuffles");
-    const Wide even_low = SHUFFLE(rows[0], rows[1], 0, 4, 2, 6),
-               odd_low = SHUFFLE(rows[0], rows[1], 1, 5, 3, 7);
-    const Wide even_high = SHUFFLE(rows[2], rows[3], 0, 4, 2, 6),
-               odd_high = SHUFFLE(rows[2], rows[3], 1, 5, 3, 7);
-    rows[0] = SHUFFLE(even_low, even_high, 0, 1, 4, 5);
-    rows[1] = SHUFFLE(odd_low, odd_high, 0, 1, 4, 5);
-    rows[2] = SHUFFLE(even_low, even_high, 2, 3, 6, 7);
-    rows[3] = SHUFFLE(odd_low, odd_high, 2, 3, 6, 7);
+// The same choice within each four lanes. `k` counts from 4 for those of b.
+#if LANE_COUNT == 8
+#define LANE(k, four) ((k) + (k) / 4 * 4 + (four))
+#define SHUFFLE_FOURS(a, b, i, j, k, l)                                                            \
+    SHUFFLE(a, b, LANE(i, 0), LANE(j, 0), LANE(k, 0), LANE(l, 0), LANE(i, 4), LANE(j, 4),          \
+            LANE(k, 4), LANE(l, 4))
+#else
+#define SHUFFLE_FOURS SHUFFLE
+#endif
+
+// Lane j of rows[i] changes places with lane i of rows[j], within each four lanes.
+ALWAYS_INLINE void wide_transpose(Wide rows[4]) {
+    const Wide even_low = SHUFFLE_FOURS(rows[0], rows[1], 0, 4, 2, 6),
+               odd_low = SHUFFLE_FOURS(rows[0], rows[1], 1, 5, 3, 7);
+    const Wide even_high = SHUFFLE_FOURS(rows[2], rows[3], 0, 4, 2, 6),
+               odd_high = SHUFFLE_FOURS(rows[2], rows[3], 1, 5, 3, 7);
+    rows[0] = SHUFFLE_FOURS(even_low, even_high, 0, 1, 4, 5);
+    rows[1] = SHUFFLE_FOURS(odd_low, odd_high, 0, 1, 4, 5);
+    rows[2] = SHUFFLE_FOURS(even_low, even_high, 2, 3, 6, 7);
+    rows[3] = SHUFFLE_FOURS(odd_low, odd_high, 2, 3, 6, 7);
 }
 
 ALWAYS_INLINE WideVec wide_add(WideVec a, WideVec b) {
@@ -223,6 +239,10 @@ ALWAYS_INLINE WideMat mat_product(WideMat a, WideMat b) {
 // (m + mᵀ) / 2
 ALWAYS_INLINE WideMat mat_symmetric_part(WideMat m) {
     return mat_scale(wide(0.5), mat_add_scaled(m, wide(1), mat_transpose(m)));
+}
+
+ALWAYS_INLINE Wide mat_determinant(WideMat m) {
+    return wide_dot(m.row[0], wide_cross(m.row[1], m.row[2]));
 }
 
 // det(m) m⁻ᵀ

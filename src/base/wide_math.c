@@ -35,3 +35,25 @@ WideVec mat_eigen(WideMat symmetric, WideMat *vectors) {
     }
     return diagonal;
 }
+
+// The eigenvalues are the mean one plus x times a size, for the roots of x³ − 3x = 2r with |r| ≤ 1.
+// The root farthest from 0 lies between √3 and 2, apart from the others, and Newton's method finds
+// it. If it is negative the largest follows from it, but loses digits where the other two meet.
+Wide mat_largest_eigenvalue(WideMat symmetric) {
+    const Wide mean = mat_trace(symmetric) / 3;
+    WideMat deviator = mat_add_diagonal(symmetric, -mean);
+    const Wide size = wide_sqrt(mat_dot(deviator, deviator) / 6);
+    deviator = mat_scale(wide_select(size > 1e-150, 1 / size, wide(0)), deviator);
+    const Wide r = mat_determinant(deviator) / 2;
+    Wide x = 1.7320508075688772 + 0.2679491924311228 * wide_abs(r);
+    for (int round = 0; round < 3; round++)
+        x = 2 * (x * x * x + wide_abs(r)) / (3 * (x * x - 1));
+    const Wide gap = 3 - 0.75 * x * x;
+    const WideMask is_sharp = (r >= 0) | (gap > 1e-5);
+    const Wide largest = mean + size * wide_select(r >= 0, x, x / 2 + wide_sqrt(wide_abs(gap)));
+    if (wide_all(is_sharp))
+        return largest;
+    WideMat axes;
+    const WideVec all = mat_eigen(symmetric, &axes);
+    return wide_select(is_sharp, largest, wide_max(all.at[0], wide_max(all.at[1], all.at[2])));
+}

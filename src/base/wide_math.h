@@ -39,8 +39,8 @@ ALWAYS_INLINE Wide wide_log1p(Wide x) {
     return wide_select((sum > 0) & (sum <= DBL_MAX), logarithm, wide(NAN));
 }
 
-// x^(−1/3), and NaN unless x > 0. A number's bits are nearly its logarithm, so a third of them gives
-// a guess within 4 % for Newton's method.
+// x^(−1/3), and NaN unless x > 0. A number's bits are nearly its logarithm, so a third of them
+// gives a guess within 4 % for Newton's method.
 ALWAYS_INLINE Wide wide_inverse_cbrt(Wide x) {
     typedef uint64_t Bits __attribute__((vector_size(sizeof(Wide))));
     Bits third = (Bits)x >> 2;
@@ -66,6 +66,8 @@ ALWAYS_INLINE Wide wide_atan2(Wide y, Wide x) {
     angle = wide_select(x < 0, M_PI - angle, angle);
     return wide_select(y < 0, -angle, angle);
 }
+
+Wide mat_largest_eigenvalue(WideMat symmetric);
 
 // The eigenvalues of a symmetric matrix, in no order. The rows of `vectors` become the
 // eigenvectors, a right-handed frame.

@@ -15,9 +15,9 @@ static const int NODE_BETWEEN[4][4] = {{0, 4, 6, 7}, {4, 1, 5, 8}, {6, 5, 2, 9},
 
 // The flat simplices through its nodes, wound as it is. They stand in for it in contact.
 static const int FLAT_FACES[4][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}, {4, 5, 3}};
-// These are cut along the line from node 6 to node 8 by Bey's rule (Computing 55, 1995), under which
-// all the descendants of a tet have at most three shapes. Corners 0 and 2 are swapped where one
-// would be inverted, which changes no later diagonal.
+// These are cut along the line from node 6 to node 8 by Bey's rule (Computing 55, 1995), under
+// which all the descendants of a tet have at most three shapes. Corners 0 and 2 are swapped where
+// one would be inverted, which changes no later diagonal.
 static const int FLAT_TETS[8][4] = {{0, 4, 6, 7}, {4, 1, 5, 8}, {6, 5, 2, 9}, {7, 8, 9, 3},
                                     {4, 6, 7, 8}, {5, 6, 4, 8}, {6, 7, 8, 9}, {8, 5, 6, 9}};
 

@@ -26,8 +26,9 @@ int mesh_cell_points(const Mesh *mesh, int dimension, Index cell, Vec3 *points) 
 // -1 if there is none.
 static Index edge_between(Buckets edges, Index a, Index b) {
     const Index low = a < b ? a : b, high = a < b ? b : a, *first = edges.first;
-    const Index *edge = bsearch(&high, edges.values + first[low],
-                                (size_t)(first[low + 1] - first[low]), sizeof high, compare_indices);
+    const Index *edge =
+        bsearch(&high, edges.values + first[low], (size_t)(first[low + 1] - first[low]),
+                sizeof high, compare_indices);
     return edge ? (Index)(edge - edges.values) : -1;
 }
 

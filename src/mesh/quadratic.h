@@ -21,8 +21,8 @@ typedef struct {
 
 enum { NO_MIDDLE = -1 };
 
-// Those that a quadratic mesh has, and those that a linear one would get: in the order of its edges,
-// after its own vertices.
+// Those that a quadratic mesh has, and those that a linear one would get: in the order of its
+// edges, after its own vertices.
 Middles mesh_middles(Scope *scope, const Mesh *mesh);
 Middles new_middles(Scope *scope, const Mesh *mesh, Buckets edges);
 Index middle_between(const Middles *middles, Index a, Index b);

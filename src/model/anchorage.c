@@ -85,7 +85,8 @@ static void try_vertex(void *context, Index place) {
         offer->anchor.mount = mount_on_part(&search->body->parts[part], point);
         return;
     }
-    offer->anchor.mount = mount_on_cell(search->model, search->body, search->cell, search->vertices, nearest.weights);
+    offer->anchor.mount =
+        mount_on_cell(search->model, search->body, search->cell, search->vertices, nearest.weights);
     for (int k = 0; k <= piece->dimension && nearest.distance > 1e-9 * search->leeway; k++)
         offer->anchor.offset =
             add_scaled(offer->anchor.offset, nearest.weights[k], sub(point, search->corners[k]));

@@ -62,8 +62,9 @@ static void sum_groups(Window *window, Wide *sums) {
         ((window->end < full ? window->end : full) - window->first) / GROUP_BATCHES;
     window->assembly->kernel->sum_gradients(
         &(Groups){groups, window->assembly->moduli,
-                  stencils->constants + stencils->constant_count * window->first,
-                  stencils->places + stencils->size * LANES * window->first, window->u, sums});
+                  (const double *)(stencils->constants + stencils->constant_count * window->first),
+                  stencils->places + stencils->size * LANES * window->first,
+                  (const double *)window->u, (double *)sums});
     window->first += GROUP_BATCHES * groups;
 }
 

@@ -66,7 +66,8 @@ static void load_segments(Couples *couples, const Body *body, const Patch *selec
     for (const SegmentEnd *at = ends.items; at < ends.items + ends.count; at++) {
         const Index beyond = (at->end ? body->strands->after : body->strands->before)[at->cell];
         *APPEND(model->scope, couples->items) =
-            (Couple){mount_on_cell(model, body, at->cell, piece_cell(&body->piece, at->cell), (double[]){0.5, 0.5}),
+            (Couple){mount_on_cell(model, body, at->cell, piece_cell(&body->piece, at->cell),
+                                   (double[]){0.5, 0.5}),
                      beyond == NO_SEGMENT ? share : share / 2};
     }
 }

@@ -169,7 +169,8 @@ static int memory_count(Scope *scope, const Body *body, StencilKind kind) {
     for (int region = 0; region <= body->scene->region_count; region++) {
         const Material *material = body_material(body, region);
         if (material_energy(material, kind))
-            count = (int)fmax(count, wrap_energy(scope, body, material, kind).elastic->memory_count);
+            count =
+                (int)fmax(count, wrap_energy(scope, body, material, kind).elastic->memory_count);
     }
     return count;
 }

@@ -50,8 +50,9 @@ static void add_flat_face(const Load *load, const Index *nodes, double time, Vec
     triangle_shares(load, nodes, time, shares);
     for (int n = 0; n < 3; n++)
         force[nodes[n]] = add(force[nodes[n]], load->scene->kind == LOAD_WIND
-                ? force_on(load->scene, scale(1.0 / 3, area), load_value(load, nodes[n], time))
-                : force_on(load->scene, area, shares[n]));
+                                                   ? force_on(load->scene, scale(1.0 / 3, area),
+                                                              load_value(load, nodes[n], time))
+                                                   : force_on(load->scene, area, shares[n]));
 }
 
 static void add_curved_face(const Load *load, const Index *nodes, double time, Vec3 *force) {

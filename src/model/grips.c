@@ -272,7 +272,9 @@ static Grip make_grip(const Model *model, const SceneConstraint *given, SegmentE
     const Body *body = &model->bodies[given->body];
     const Section section = segment_section(body, at.cell);
     const double length = norm(segment_side(body, at.cell));
-    return (Grip){at, mount_on_cell(model, body, at.cell, piece_cell(&body->piece, at.cell), (double[]){0.5, 0.5}),
+    return (Grip){at,
+                  mount_on_cell(model, body, at.cell, piece_cell(&body->piece, at.cell),
+                                (double[]){0.5, 0.5}),
                   .bending = {section.bending[0] / length, section.bending[1] / length},
                   .twisting = given->clamps ? 2 * section.twisting / length : 0};
 }

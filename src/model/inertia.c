@@ -57,7 +57,8 @@ Inertia *inertia_create(Scope *scope, const Model *model) {
     }
     scope_close(scratch);
     for (const Body *body = bodies; inertia && body < end; body++)
-        for (Index tet = 0; has_consistent_mass(body) && tet < piece_cell_count(&body->piece); tet++)
+        for (Index tet = 0; has_consistent_mass(body) && tet < piece_cell_count(&body->piece);
+             tet++)
             add_tet(inertia, owned, body, tet);
     return inertia;
 }
@@ -126,8 +127,8 @@ Vec3 *inertia_times(Scope *scope, const Model *model, const Vec3 *x) {
 double *inertia_weights(Scope *scope, const Model *model) {
     double *weights = COPY(scope, model->mass, model->layout->owned);
     for (Index row = 0; inertia_has_excess(model) && row < model->layout->owned; row++)
-        for (Index k = model->inertia->pattern.first[row]; k < model->inertia->pattern.first[row + 1];
-             k++)
+        for (Index k = model->inertia->pattern.first[row];
+             k < model->inertia->pattern.first[row + 1]; k++)
             weights[row] += model->inertia->excess[k];
     return weights;
 }

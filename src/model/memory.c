@@ -112,7 +112,8 @@ static void commit(void *self, const Vec3 *u) {
     ((Assembly *)self)->step = 0;
 }
 
-static const Stepping stepping = {start, begin, .commit = commit, .settle = settle, .rewind = recall};
+static const Stepping stepping = {start, begin, .commit = commit, .settle = settle,
+                                  .rewind = recall};
 static const TermType remembering_term = {assembly_gradient, assembly_hessian, assembly_cliques,
                                           .stepping = &stepping};
 

@@ -17,7 +17,7 @@ typedef struct Reference Reference;     // model/strands.h
 typedef struct {
     const Body *body;
     const Assembly *assembly;
-    const Index *cells; // in the piece, by Stencils.origin
+    const Index *cells;      // in the piece, by Stencils.origin
     const Assembly *viscous; // NULL, or adds to their stress
 } CellSet;
 
@@ -36,9 +36,9 @@ typedef struct {
     Vec3 *rest;
     Vec3 *placed; // as contact and the results see `rest`: nudged off whatever it touched at first
     int *body_of;
-    Index *vertex_of; // in its body's piece; of a node of angles, their vertex; of a mass, -1
-    Index *anchor;    // the node of that vertex, or the mass itself
-    Index *pack_of;   // of a node that is no vertex
+    Index *vertex_of;    // in its body's piece; of a node of angles, their vertex; of a mass, -1
+    Index *anchor;       // the node of that vertex, or the mass itself
+    Index *pack_of;      // of a node that is no vertex
     double *mass;        // lumped
     double *stiffness;   // a third of the trace of its block of the Hessian, at rest
     double *spacing;     // about the least height of its cells

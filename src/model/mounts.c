@@ -9,7 +9,8 @@ static Address home_of(const Model *model, Index node) {
                                 : layout->homes[node - layout->owned];
 }
 
-Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners, const double *weights) {
+Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners,
+                    const double *weights) {
     const Piece *piece = &body->piece;
     const Index first = body->node[corners[0]];
     Mount mount = {piece->dimension + 1, .is_segment = piece->dimension == SEGMENTS,

@@ -20,7 +20,8 @@ typedef struct {
 
 // Of a cell that starts at an owned vertex; of a segment, also of one that ends there. The
 // corners are its own, or those of one of its flat parts.
-Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners, const double *weights);
+Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners,
+                    const double *weights);
 Mount mount_on_part(const RigidPart *part, Vec3 point);
 // An owned one. Only that of a rigid body has a frame.
 Mount mount_on_vertex(const Model *model, Index node);

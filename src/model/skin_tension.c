@@ -19,8 +19,8 @@ static const bool *find_cuts(Scope *scope, const Model *model, const Body *body,
         halo_share(&model->layout->halo, sizeof(int), is_held);
         for (Index f = 0; f < skin->count; f++) {
             const Index *at = skin->vertices + skin->size * f;
-            is_cut[f] |=
-                is_held[body->node[at[0]]] && is_held[body->node[at[1]]] && is_held[body->node[at[2]]];
+            is_cut[f] |= is_held[body->node[at[0]]] && is_held[body->node[at[1]]] &&
+                         is_held[body->node[at[2]]];
         }
     }
     return is_cut;
@@ -36,8 +36,10 @@ static void add_skin_of_region(Model *model, const Body *body, const Skin *skin,
     for (Index k = 0; k < skin->size * skin->count; k++)
         if (!is_cut[k / skin->size] && body->region[skin->tets[k / skin->size]] == region)
             *APPEND(scratch, nodes) = body->node[skin->vertices[k]];
-    const Kernel *kernel = skin->size == 3 ? &surface_tension_kernel : &curved_surface_tension_kernel;
-    Assembly *assembly = assembly_on_nodes(model, kernel, nodes.items, nodes.count / skin->size, tension);
+    const Kernel *kernel =
+        skin->size == 3 ? &surface_tension_kernel : &curved_surface_tension_kernel;
+    Assembly *assembly =
+        assembly_on_nodes(model, kernel, nodes.items, nodes.count / skin->size, tension);
     model_add_elastic_term(model, &assembly_term, assembly, body);
     scope_close(scratch);
 }
@@ -50,7 +52,8 @@ static bool has_surface_tension(const Body *body) {
 }
 
 void add_surface_tension(Model *model) {
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++) {
+    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
+         body++) {
         if (!has_surface_tension(body))
             continue;
         Scope *scratch = scope_open(model->scope);

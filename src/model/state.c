@@ -42,8 +42,8 @@ static void add_jitter(const Model *model, const Body *body, Vec3 *normals, Vec3
 static void add_spin(const Model *model, const Body *body, const double *weights, State *state) {
     Vec3 center = vec3(0, 0, 0);
     for (Index node = body->first_node; node < end_of_points(body); node++)
-        center = add_scaled(center, weights[node] / body->mass,
-                            add(model->rest[node], state->u[node]));
+        center =
+            add_scaled(center, weights[node] / body->mass, add(model->rest[node], state->u[node]));
     team_sum(model->team, center.at, 3);
     for (Index node = body->first_node; node < end_of_points(body); node++) {
         const Vec3 arm = sub(add(model->rest[node], state->u[node]), center);

@@ -125,7 +125,8 @@ static void form_runs(Stencils *stencils) {
         end = stencils->nodes[k] < end ? end : stencils->nodes[k] + 1;
     }
     const Index span = end > least ? end - least : 0;
-    stencils->run_count = (stencils->batch_count + stencils->run_batches - 1) / stencils->run_batches;
+    stencils->run_count =
+        (stencils->batch_count + stencils->run_batches - 1) / stencils->run_batches;
     stencils->sequence = NEW(stencils->scope, Index, stencils->run_count);
     Scope *scratch = scope_open(stencils->scope);
     Sequencing sequencing = {stencils, list_nodes_of_runs(stencils, scratch, least, span), least};
@@ -139,8 +140,12 @@ static void form_runs(Stencils *stencils) {
 Stencils *stencils_create(Scope *scope, const Kernel *kernel, const Index *nodes, Index count,
                           Index owned, int threads) {
     Stencils *stencils = NEW(scope, Stencils, 1);
-    *stencils = (Stencils){scope, kernel->nodes, kernel->constant_count, threads,
-                           RUN_NODES / LANES / (kernel->nodes <= 6 ? 6 : 12), owned};
+    *stencils = (Stencils){scope,
+                           kernel->nodes,
+                           kernel->constant_count,
+                           threads,
+                           RUN_NODES / LANES / (kernel->nodes <= 6 ? 6 : 12),
+                           owned};
     sort_stencils(stencils, nodes, count);
     form_runs(stencils);
     stencils->constants = NEW(scope, Wide, stencils->constant_count * stencils->batch_count);
@@ -164,7 +169,8 @@ void stencils_prepare(Stencils *stencils, Index k, const Kernel *kernel, const d
                       const RestShape *rest) {
     double constants[MAX_CONSTANTS] = {0};
     kernel->prepare(parameters, rest, constants);
-    stencils_set_constants(stencils, k, 0, kernel->constant_count - kernel->memory_count, constants);
+    stencils_set_constants(stencils, k, 0, kernel->constant_count - kernel->memory_count,
+                           constants);
 }
 
 typedef struct {

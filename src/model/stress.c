@@ -50,8 +50,9 @@ static void average_at_nodes(const Body *body, const Mat3 *values, double *volum
     const Piece *piece = &body->piece;
     const int points = points_per_cell(body);
     for (Index cell = 0; cell < piece_cell_count(piece); cell++, values += points) {
-        const double size = points > 1 ? simplex_size(piece->mesh.points, piece_cell(piece, cell), TETS)
-                                       : body_cell_size(body, cell);
+        const double size = points > 1
+                                ? simplex_size(piece->mesh.points, piece_cell(piece, cell), TETS)
+                                : body_cell_size(body, cell);
         Index nodes[CURVED_TET_NODES];
         const int count = body_cell_nodes(body, cell, nodes);
         for (int n = 0; n < count; n++) {
@@ -88,8 +89,9 @@ TensorField model_tensor(Scope *scope, const Model *model, Point point, Tensor t
                                NEW(scope, Mat3, model->layout->count)};
     for (int b = 0; b < body_count; b++)
         if (body_has_tensor(&model->bodies[b], tensor))
-            field.of_cell[b] = NEW(scope, Mat3, (size_t)points_per_cell(&model->bodies[b]) *
-                                                    (size_t)piece_cell_count(&model->bodies[b].piece));
+            field.of_cell[b] = NEW(scope, Mat3,
+                                   (size_t)points_per_cell(&model->bodies[b]) *
+                                       (size_t)piece_cell_count(&model->bodies[b].piece));
     const Point viscous = viscous_point(model, point.u, point.v);
     for (Index s = 0; s < model->cell_sets.count; s++) {
         const CellSet *set = &model->cell_sets.items[s];

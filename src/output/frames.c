@@ -166,7 +166,8 @@ static const Mat3 *tensor_at_nodes(Showing *showing, Tensor tensor) {
     const Snapshot *snapshot = showing->snapshot;
     if (!showing->tensors[tensor])
         showing->tensors[tensor] =
-            model_tensor(showing->scope, snapshot->model, (Point){snapshot->state->u}, tensor).of_node;
+            model_tensor(showing->scope, snapshot->model, (Point){snapshot->state->u}, tensor)
+                .of_node;
     return showing->tensors[tensor];
 }
 

@@ -22,7 +22,8 @@ static inline Snapshot take_snapshot(Scope *scope, const Model *model, const Con
     const Forces forces = state_imbalance(model, state, moving, snapshot.imbalance);
     for (int role = 0; role < ROLE_COUNT; role++)
         snapshot.energy[role] = forces.energy[role];
-    snapshot.stress = model_tensor(scope, model, (Point){state->u, moving ? state->v : NULL}, TENSOR_STRESS);
+    snapshot.stress =
+        model_tensor(scope, model, (Point){state->u, moving ? state->v : NULL}, TENSOR_STRESS);
     snapshot.contact = *contact_report(contact);
     return snapshot;
 }

@@ -170,7 +170,8 @@ static void cut_cells(Scope *scope, const Cutter *cutter, int taker, int d, Piec
         cells->mid_edges = NEW(scope, Index, TET_EDGES * cells->count);
     for (Index k = 0; whole->mid_edges && k < TET_EDGES * cells->count; k++)
         cells->mid_edges[k] =
-            cutter->local_vertex[whole->mid_edges[TET_EDGES * chosen[k / TET_EDGES] + k % TET_EDGES]];
+            cutter
+                ->local_vertex[whole->mid_edges[TET_EDGES * chosen[k / TET_EDGES] + k % TET_EDGES]];
     if (d == TRIANGLES && cutter->mesh->uv)
         piece->mesh.uv = NEW(scope, TriangleUv, cells->count);
     for (Index c = 0; c < cells->count; c++) {

@@ -181,7 +181,8 @@ static Piece split_quadratic(Scope *scope, const Team *team, const Piece *coarse
 // of the coarse piece include all of the fine one.
 Piece piece_refine(Scope *scope, const Team *team, const Piece *coarse) {
     Scope *scratch = scope_open(scope);
-    Piece fine = (piece_is_quadratic(coarse) ? split_quadratic : split_linear)(scratch, team, coarse);
+    Piece fine =
+        (piece_is_quadratic(coarse) ? split_quadratic : split_linear)(scratch, team, coarse);
     number_children(coarse, &fine);
     const Piece trimmed = piece_trim(scope, &fine, team->rank);
     scope_close(scratch);

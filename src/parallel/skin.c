@@ -21,7 +21,8 @@ Skin piece_skin(Scope *scope, const Piece *piece, int rank) {
     for (Index f = 0; f < faces.count; f++) {
         const Index *c = faces.corners + 3 * f;
         if (simplex_cell_count(&faces, f) == 1 &&
-            (piece->owner[c[0]] == rank || piece->owner[c[1]] == rank || piece->owner[c[2]] == rank))
+            (piece->owner[c[0]] == rank || piece->owner[c[1]] == rank ||
+             piece->owner[c[2]] == rank))
             *APPEND(scratch, outer) = f;
     }
     const int size = piece_is_quadratic(piece) ? CURVED_FACE_NODES : 3;

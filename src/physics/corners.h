@@ -18,22 +18,6 @@ ALWAYS_INLINE void gather_corners(const Wide *values, const uint16_t *places, in
     }
 }
 
-// The same for a tet, less corner 0's value, which saves a transposition.
-ALWAYS_INLINE void gather_edges(const Wide *values, const uint16_t *places, WideVec *corners) {
-    const double *numbers = (const double *)values;
-    corners[0] = (WideVec){0};
-#pragma GCC unroll 3
-    for (int n = 1; n < 4; n++) {
-        Wide rows[LANES];
-#pragma GCC unroll 4
-        for (int lane = 0; lane < LANES; lane++)
-            rows[lane] = *(const Wide *)(numbers + places[4 * lane + n]) -
-                         *(const Wide *)(numbers + places[4 * lane]);
-        wide_transpose(rows);
-        corners[n] = (WideVec){{rows[0], rows[1], rows[2]}};
-    }
-}
-
 // Adds the first `lanes` stencils' gradients. The energy travels in the fourth lane of corner 0.
 ALWAYS_INLINE void scatter_corners(Wide energy, const WideVec *gradient, const uint16_t *places,
                                    int size, int lanes, Wide *sums) {
@@ -49,9 +33,9 @@ ALWAYS_INLINE void scatter_corners(Wide energy, const WideVec *gradient, const u
 }
 
 // Constants stream from memory and are used once. This asks for some of the five cache lines that a
-// batch of tets has, well ahead. On AMD's processors, which alone have SSE4a, a hint keeps them from
-// pushing the nodes out of the cache. On Intel's it would keep them out of the last cache too.
-ALWAYS_INLINE void prefetch_constants(const Wide *constants, int first_line, int end_line) {
+// batch of tets has, well ahead. On AMD's processors, which alone have SSE4a, a hint keeps them
+// from pushing the nodes out of the cache. On Intel's it would keep them out of the last cache too.
+ALWAYS_INLINE void prefetch_constants(const void *constants, int first_line, int end_line) {
 #ifdef __SSE4A__
     enum { LINES_AHEAD = 50, LOCALITY = 0 };
 #else
@@ -59,5 +43,5 @@ ALWAYS_INLINE void prefetch_constants(const Wide *constants, int first_line, int
 #endif
 #pragma GCC unroll 5
     for (int line = first_line; line < end_line; line++)
-        __builtin_prefetch(constants + 2 * (LINES_AHEAD + line), 0, LOCALITY);
+        __builtin_prefetch((const char *)constants + 64 * (LINES_AHEAD + line), 0, LOCALITY);
 }

@@ -26,8 +26,8 @@ double curved_face_point(const Batch *batch, int k, FacePoint *point) {
         for (int way = 0; way < 2; way++) {
             point->slopes[n][way] = slope_by(l, n, 1 + way) - slope_by(l, n, 0);
             if (n > 0)
-                tangents[way] =
-                    wide_add_scaled(tangents[way], wide(point->slopes[n][way]), face_edge(batch, n));
+                tangents[way] = wide_add_scaled(tangents[way], wide(point->slopes[n][way]),
+                                                face_edge(batch, n));
         }
     point->normal = wide_cross(tangents[0], tangents[1]);
     for (int n = 0; n < CURVED_FACE_NODES; n++)

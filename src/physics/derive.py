@@ -142,7 +142,19 @@ def law_header(name: str, unstressed: Expr, dilatation: Expr) -> str:
         f"ALWAYS_INLINE Law {name}_law(Moduli moduli, Wide mean_stress, Wide a, Wide b, Wide j)"
     )
     includes = ["base/wide_math.h", "physics/solid/hooke.h", "physics/solid/hyperelastic.h"]
-    return header(includes, [function(signature, body)])
+    return header(
+        includes, [function(signature, body), f"void {name}_law_sum(const Groups *groups);\n"]
+    )
+
+
+def sums_source() -> str:
+    """Each law's forces on whole groups of tets."""
+    includes = ["physics/solid/groups.h", *(f"physics/generated/{name}_law.h" for name in LAWS)]
+    functions = [
+        function(f"void {name}_law_sum(const Groups *groups)", [f"sum_groups(groups, {name}_law);"])
+        for name in LAWS
+    ]
+    return header(includes, functions).replace("#pragma once\n", "")
 
 
 def measure_functions(measure: Callable[..., Measure], edge_count: int) -> list[str]:
@@ -189,6 +201,7 @@ def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "generated"
     for name, law in LAWS.items():
         (folder / f"{name}_law.h").write_text(law_header(name, *law))
+    (folder / "law_sums.c").write_text(sums_source())
     functions = [text for measure in MEASURES for text in measure_functions(*measure)]
     (folder / "shell_measures.h").write_text(header(["physics/kernel.h"], functions))
 

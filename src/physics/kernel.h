@@ -31,16 +31,16 @@ typedef struct {
     double step;      // since the memory was brought up to date
 } Batch;
 
-enum { GROUP_BATCHES = 4 };
+enum { GROUP_BATCHES = 8 };
 
 // Whole batches, GROUP_BATCHES at a time, with their nodes as physics/corners.h has them.
 typedef struct {
     int count;
     Moduli moduli;
-    const Wide *constants;
+    const double *constants;
     const uint16_t *places;
-    const Wide *u;
-    Wide *sums;
+    const double *u;
+    double *sums;
 } Groups;
 
 // at[m][n] is the derivative of node m's gradient by node n's displacement. Only m ≤ n is filled.

@@ -100,7 +100,7 @@ typedef struct {
     // Optional: what is wrong with parameters that are each in range, or NULL.
     const char *(*objection)(const double *parameters);
     Moduli (*moduli)(const double *parameters); // of a solid
-    bool may_invert;  // a tet that is turned inside out pushes back
+    bool may_invert;                            // a tet that is turned inside out pushes back
     bool small_turns; // it is linear, so a body cannot swing round into balance
     bool follows_uv;  // its directions are those of the texture
 } MaterialModel;

@@ -35,8 +35,8 @@ void settle_acceleration(const Model *model, const Vec3 *imbalance, Vec3 *a) {
     const double goal = 1e-28 * size;
     for (int k = 0; k < MOST_ITERATIONS && size > goal; k++) {
         for (Index node = 0; node < owned; node++)
-            direction[node] = add_scaled(scale(1 / model->mass[node], residual[node]), size / before,
-                                         direction[node]);
+            direction[node] = add_scaled(scale(1 / model->mass[node], residual[node]),
+                                         size / before, direction[node]);
         Scope *iteration = scope_open(scratch);
         Vec3 *product = inertia_times(iteration, model, direction);
         keep_free(model, product);

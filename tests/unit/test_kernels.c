@@ -46,8 +46,12 @@ static void draw(Sample *sample, const MaterialModel *model, const Kernel *kerne
     *sample = (Sample){.kernel = kernel};
     for (int p = 0; model->parameters[p].name; p++)
         sample->parameters[p] = draw_parameter(&model->parameters[p], is_plain);
-    sample->batch =
-        (Batch){.parameters = sample->parameters, .constants = sample->constants, .damping = 0.7};
+    sample->batch = (Batch){.parameters = sample->parameters,
+                            .constants = sample->constants,
+                            .damping = 0.7,
+                            .kernel = kernel};
+    if (model->moduli)
+        sample->batch.moduli = model->moduli(sample->parameters);
     for (int lane = 0; lane < LANES; lane++) {
         RestShape shape = {0};
         for (int n = 0; n < MAX_NODES; n++) {
@@ -180,7 +184,7 @@ static void check_sum_gradients(const MaterialModel *model, const Kernel *kernel
     draw(&material, model, kernel, 0, false);
     for (int b = 0; b < BATCHES; b++) {
         draw(&shape, model, kernel, 0, false);
-        shape.batch.parameters = material.parameters;
+        shape.batch.moduli = material.batch.moduli;
         memcpy(constants + kernel->constant_count * b, shape.constants,
                (size_t)kernel->constant_count * sizeof(Wide));
         for (int k = 0; k < 4 * LANES; k++) {
@@ -196,7 +200,8 @@ static void check_sum_gradients(const MaterialModel *model, const Kernel *kernel
                 (Wide){g.x, g.y, g.z, k % 4 == 0 ? energy[k / 4] : 0};
         }
     }
-    kernel->sum_gradients(&(Groups){GROUPS, material.parameters, constants, **places, u, sums});
+    kernel->sum_gradients(&(Groups){GROUPS, material.batch.moduli, (double *)constants, **places,
+                                    (double *)u, (double *)sums});
     for (int node = 0; node < NODES; node++)
         check_lanes(sums[node], expected[node], 1e-13);
 }
@@ -289,6 +294,7 @@ static void check_elementary_functions(void) {
         const double x = trial % 3 ? size : -size / (1.001 + size), y = random_between(-2, 2);
         if (x > -1)
             CHECK_NEAR(wide_log1p(wide(x))[0], log1p(x), 4 * DBL_EPSILON * fabs(log1p(x)));
+        CHECK_NEAR(wide_inverse_cbrt(wide(size))[0] * cbrt(size), 1, 4 * DBL_EPSILON);
         CHECK_NEAR(wide_atan2(wide(y), wide(x))[0], atan2(y, x),
                    4 * DBL_EPSILON * fabs(atan2(y, x)));
     }

@@ -7,12 +7,12 @@
 #include "physics/solid/hooke.h"
 #include "physics/solid/hyperelastic.h"
 
-ALWAYS_INLINE Law stvk_law(const double *parameters, Wide a, Wide b, Wide j) {
-    (void)a, (void)b, (void)j;
-    const double mu = lame(parameters).mu, lambda = lame(parameters).lambda;
+ALWAYS_INLINE Law stvk_law(Moduli moduli, Wide mean_stress, Wide a, Wide b, Wide j) {
+    const double mu = moduli.mu, lambda = moduli.lambda, blend = moduli.blend;
+    (void)a, (void)b, (void)j, (void)blend;
     Law law = {.uses = {true, true, false}, .couples = {{true, false, false}, {false, false, false}, {false, false, false}}};
-    const Wide t0 = a*lambda;
-    law.energy = ((1.0/2))*(a*a)*lambda + b*mu;
+    const Wide t0 = a*lambda + mean_stress;
+    law.energy = ((1.0/2))*(a*a)*lambda + a*mean_stress + b*mu;
     law.pressure_part = t0;
     law.first[0] = t0;
     law.second[0][0] = wide(lambda);
@@ -28,5 +28,7 @@ ALWAYS_INLINE Law stvk_law(const double *parameters, Wide a, Wide b, Wide j) {
     law.second[2][2] = wide(0);
     return law;
 }
+
+void stvk_law_sum(const Groups *groups);
 
 // NOLINTEND(readability-function-size)

@@ -34,7 +34,8 @@ static Wide elastic_gradient(const Batch *batch, WideVec *gradient) {
     return batch->constants[TET_VOLUME] * response.energy;
 }
 
-// A shear has the stiffness 2μ, and a turn (ψᵢ + ψⱼ)/(σᵢ + σⱼ). Where two stretches cancel, R leaps.
+// A shear has the stiffness 2μ, and a turn (ψᵢ + ψⱼ)/(σᵢ + σⱼ). Where two stretches cancel, R
+// leaps.
 static void elastic_hessian(const Batch *batch, bool convex, Blocks *blocks) {
     const Response response = respond(batch);
     const Wide *stretch = response.axes.stretch, *slopes = response.slopes;
@@ -63,8 +64,9 @@ static const Kernel elastic = {TET_KERNEL(elastic)};
 
 const MaterialModel corotated_model = {
     .name = "corotated",
-    .summary = "Hooke's law in a frame that turns with the material: large turns, moderate strains. "
-               "Inverted tets recover.",
+    .summary =
+        "Hooke's law in a frame that turns with the material: large turns, moderate strains. "
+        "Inverted tets recover.",
     HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &finite_strain_damping}},
     .may_invert = true,

@@ -8,7 +8,6 @@
 // each material's kernel, where the invariants that its law does not use cost nothing.
 #pragma once
 
-#include "physics/corners.h"
 #include "physics/solid/tet.h"
 
 enum { INVARIANT_A, INVARIANT_B, INVARIANT_J, INVARIANTS };
@@ -57,9 +56,10 @@ ALWAYS_INLINE Strain strain_of(const Batch *batch) {
 ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
     const Strain strain = strain_of(batch);
     const WideMat E = green_strain(strain.H);
-    return (Deformation){strain.H, mat_add_diagonal(strain.H, wide(1)),
-                         E,        strain.cofactor_less_identity,
-                         strain.j, law(batch->moduli, batch->mean_stress, strain.a, mat_dot(E, E), strain.j)};
+    return (Deformation){
+        strain.H, mat_add_diagonal(strain.H, wide(1)),
+        E,        strain.cofactor_less_identity,
+        strain.j, law(batch->moduli, batch->mean_stress, strain.a, mat_dot(E, E), strain.j)};
 }
 
 // P = ψ_a F + 2 ψ_b F E + ψ_j cof F, from the law's `first` and `pressure_part`.
@@ -87,60 +87,6 @@ ALWAYS_INLINE Wide hyperelastic_gradient(const Batch *batch, LawFunction law, Wi
     const Deformation d = deform(batch, law);
     tet_spread(batch, first_piola(&d, batch->constants[TET_VOLUME]), gradient);
     return batch->constants[TET_VOLUME] * d.law.energy;
-}
-
-// One batch is a chain of dependent operations, longer than a processor looks ahead. So a group
-// goes through it in three stages, within each of which the batches overlap.
-ALWAYS_INLINE void hyperelastic_sum_gradients(const Groups *given, LawFunction law) {
-    const Groups groups = *given;
-    const Wide none = wide(-0.0); // which a sum can drop
-    const Law at_rest = law(groups.moduli, none, wide(0), wide(0), wide(0));
-    const bool uses[] = {true, at_rest.uses[INVARIANT_B], at_rest.uses[INVARIANT_J]};
-    struct {
-        Strain strain;
-        Wide energy, first[INVARIANTS], pressure_part; // times the volume
-    } stages[GROUP_BATCHES];
-    for (ptrdiff_t group = 0; group < groups.count; group++) {
-        const Wide *constants = groups.constants + TET_CONSTANTS * GROUP_BATCHES * group;
-        const uint16_t *places = groups.places + 4 * LANES * GROUP_BATCHES * group;
-        Batch batch;
-#pragma GCC unroll 1
-        for (int k = 0; k < GROUP_BATCHES; k++) {
-            batch.constants = constants + TET_CONSTANTS * k;
-            prefetch_constants(batch.constants, 0, 2);
-            gather_edges(groups.u, places + 4 * LANES * k, batch.u);
-            const Strain strain = strain_of(&batch);
-            mat_store(&stages[k].strain.H, strain.H);
-            if (uses[INVARIANT_J])
-                mat_store(&stages[k].strain.cofactor_less_identity, strain.cofactor_less_identity);
-            stages[k].strain.a = strain.a;
-            stages[k].strain.j = strain.j;
-        }
-#pragma GCC unroll 1
-        for (int k = 0; k < GROUP_BATCHES; k++) {
-            prefetch_constants(constants + TET_CONSTANTS * k, 2, 3);
-            const WideMat E = green_strain(stages[k].strain.H);
-            const Law found =
-                law(groups.moduli, none, stages[k].strain.a, mat_dot(E, E), stages[k].strain.j);
-            const Wide volume = constants[TET_CONSTANTS * k + TET_VOLUME];
-            stages[k].energy = volume * found.energy;
-            stages[k].pressure_part = volume * found.pressure_part;
-            for (int i = 0; i < INVARIANTS; i++)
-                if (uses[i])
-                    stages[k].first[i] = volume * found.first[i];
-        }
-#pragma GCC unroll 1
-        for (int k = 0; k < GROUP_BATCHES; k++) {
-            WideVec gradient[4];
-            batch.constants = constants + TET_CONSTANTS * k;
-            prefetch_constants(batch.constants, 3, 5);
-            tet_spread(&batch,
-                       piola_of(&stages[k].strain, uses, stages[k].first, stages[k].pressure_part),
-                       gradient);
-            scatter_corners(stages[k].energy, gradient, places + 4 * LANES * k, 4, LANES,
-                            groups.sums);
-        }
-    }
 }
 
 ALWAYS_INLINE WideMat hyperelastic_stress(const Batch *batch, LawFunction law) {
@@ -226,7 +172,4 @@ void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks
     static WideMat name##_stress(const Batch *batch) {                                             \
         return hyperelastic_stress(batch, law);                                                    \
     }                                                                                              \
-    static void name##_sum(const Groups *groups) {                                                 \
-        hyperelastic_sum_gradients(groups, law);                                                   \
-    }                                                                                              \
-    static const Kernel name = {TET_KERNEL(name), .sum_gradients = name##_sum}
+    static const Kernel name = {TET_KERNEL(name), .sum_gradients = law##_sum}

@@ -14,8 +14,8 @@ typedef struct {
 // For any F = I + H, even that of a tet which has shrunk to a point.
 PrincipalAxes principal_axes(WideMat H);
 
-// There ∂²ψ/∂F² falls apart (Teran et al. 2005) into a 3 × 3 block that couples the diagonal entries
-// of δF, and a 2 × 2 block for each pair δF_ij, δF_ji.
+// There ∂²ψ/∂F² falls apart (Teran et al. 2005) into a 3 × 3 block that couples the diagonal
+// entries of δF, and a 2 × 2 block for each pair δF_ij, δF_ji.
 typedef struct {
     WideMat scaling;
     Wide same[3][3], swapped[3][3]; // δF_ij with itself, and with δF_ji

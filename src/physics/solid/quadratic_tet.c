@@ -20,7 +20,8 @@ static void quadratic_prepare(const double *parameters, const RestShape *rest, d
     for (int q = 0; q < TET_POINTS; q++, constants += TET_CONSTANTS) {
         RestShape tangent;
         curved_slopes(
-            TETS, (double[]){coordinate(q, 0), coordinate(q, 1), coordinate(q, 2), coordinate(q, 3)},
+            TETS,
+            (double[]){coordinate(q, 0), coordinate(q, 1), coordinate(q, 2), coordinate(q, 3)},
             rest->at, tangent.at);
         tet_prepare(parameters, &tangent, constants);
         constants[TET_VOLUME] /= TET_POINTS;
@@ -45,7 +46,8 @@ static void find_slopes(const WideVec *field, AtPoints *slopes) {
             common = wide_add_scaled(common, wide(4 * FAR), values[NODE_BETWEEN[i][(i + k) % 4]]);
 #pragma GCC unroll 4
         for (int q = 0; q < TET_POINTS; q++)
-            slopes->at[q][i] = wide_add_scaled(common, wide(4 * NEARER), values[NODE_BETWEEN[i][q]]);
+            slopes->at[q][i] =
+                wide_add_scaled(common, wide(4 * NEARER), values[NODE_BETWEEN[i][q]]);
     }
 }
 
@@ -75,7 +77,7 @@ typedef struct {
     Batch point;
     // Of the bulk modulus that acts on the mean, if any.
     double excess;
-    Wide volume, dilatation;           // the mean, or for damping its rate
+    Wide volume, dilatation;            // the mean, or for damping its rate
     WideVec swelling[CURVED_TET_NODES]; // the gradient of their product
 } Points;
 
@@ -161,8 +163,8 @@ static Part part_of(int node) {
         part = (Part){2, {EDGE_ENDS[node - 4][0], EDGE_ENDS[node - 4][1]}};
     for (int k = 0; k < part.count; k++)
         for (int q = 0; q < TET_POINTS; q++)
-            part.weights[k][q] = node < 4 ? 4 * coordinate(q, node) - 1
-                                          : 4 * coordinate(q, part.corners[1 - k]);
+            part.weights[k][q] =
+                node < 4 ? 4 * coordinate(q, node) - 1 : 4 * coordinate(q, part.corners[1 - k]);
     return part;
 }
 

@@ -153,8 +153,8 @@ static void relaxing_remember(const Batch *batch, Wide *memory) {
         const Trail trail = trail_of(batch, term);
         const WideMat H = mat_add_scaled(trail.fixed, wide(trail.fresh), T);
         const WideMat lead = mat_add_scaled(T, wide(-1), H);
-        offset += prony->shares[term] *
-                  (mat_dot(H, now.E) - energy + compliance * mat_dot(lead, lead));
+        offset +=
+            prony->shares[term] * (mat_dot(H, now.E) - energy + compliance * mat_dot(lead, lead));
         store_symmetric(memory + FIRST_TRAIL + SYMMETRIC_ENTRIES * term, H);
     }
     store_symmetric(memory + LAST_STRESS, T);

@@ -14,7 +14,6 @@ void tet_prepare(const double *parameters, const RestShape *rest, double *consta
 }
 
 Wide tet_strain(const Batch *batch) {
-    WideMat axes;
-    const WideVec E = mat_eigen(green_strain(tet_field_gradient(batch, batch->u)), &axes);
-    return stretch_less_one(wide_max(E.at[0], wide_max(E.at[1], E.at[2])));
+    return stretch_less_one(
+        mat_largest_eigenvalue(green_strain(tet_field_gradient(batch, batch->u))));
 }

@@ -28,10 +28,6 @@ ALWAYS_INLINE WideMat green_strain(WideMat H) {
     return mat_add_scaled(mat_symmetric_part(H), wide(0.5), mat_product(mat_transpose(H), H));
 }
 
-ALWAYS_INLINE Wide mat_determinant(WideMat m) {
-    return wide_dot(m.row[0], wide_cross(m.row[1], m.row[2]));
-}
-
 // σ = P Fᵀ / J, and 0 in a flat tet, which has none.
 ALWAYS_INLINE WideMat cauchy_of_first_piola(WideMat F, Wide J, WideMat P) {
     return mat_scale(wide_select(J == 0, wide(0), 1 / J),
