@@ -18,17 +18,20 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # First, since a pkg-config inside PETSC_DIR would not know the system's libraries.
 find_package(PkgConfig REQUIRED)
 
-# Libraries. PETSC_DIR and PETSC_ARCH come from -D or from the environment.
+# Libraries. PETSC_DIR, PETSC_ARCH and SLEPC_DIR come from -D or from the environment.
 set(PETSC_DIR "$ENV{PETSC_DIR}" CACHE PATH "Where PETSc is, if not on pkg-config's path")
 set(PETSC_ARCH "$ENV{PETSC_ARCH}" CACHE STRING "The build inside PETSC_DIR, if not installed")
-if(PETSC_DIR)
-  list(PREPEND CMAKE_PREFIX_PATH "${PETSC_DIR}/${PETSC_ARCH}")
-  set(ENV{PKG_CONFIG_PATH} "${PETSC_DIR}/${PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
-endif()
+set(SLEPC_DIR "$ENV{SLEPC_DIR}" CACHE PATH "Where SLEPc is, if not beside PETSc")
+foreach(home IN LISTS PETSC_DIR SLEPC_DIR)
+  list(PREPEND CMAKE_PREFIX_PATH "${home}/${PETSC_ARCH}" "${home}")
+  set(ENV{PKG_CONFIG_PATH} "${home}/${PETSC_ARCH}/lib/pkgconfig:$ENV{PKG_CONFIG_PATH}")
+endforeach()
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc>=3.18)
+pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET SLEPc>=3.18)
+find_package(LAPACK REQUIRED)
 pkg_check_modules(FYAML REQUIRED IMPORTED_TARGET libfyaml)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 QUIET COMPONENTS C)
@@ -75,7 +78,8 @@ function(add_pliant program library)
   target_compile_definitions(${library} PUBLIC _GNU_SOURCE PLIANT_VERSION="${PROJECT_VERSION}")
   target_include_directories(${library} PUBLIC include src)
   target_include_directories(${library} SYSTEM PUBLIC ${METIS_INCLUDE_DIR})
-  target_link_libraries(${library} PUBLIC PkgConfig::PETSC PkgConfig::FYAML parallel_hdf5
+  target_link_libraries(${library} PUBLIC PkgConfig::SLEPC PkgConfig::PETSC LAPACK::LAPACK
+                                          PkgConfig::FYAML parallel_hdf5
                                           ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
                                           Threads::Threads m)
   if(ICONV_LIBRARY)

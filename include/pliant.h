@@ -68,6 +68,20 @@ typedef struct {
 // Runs the loaded scene to its end, or until it must stop. To run again, load it again.
 PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options);
 
+// All but the first two may be left zero. The first four are the options of `pliant modes`.
+typedef struct {
+    const char *folder;
+    int count;
+    double near;
+    bool overwrite;
+    double *frequencies; // gets `count` of them, rising
+} PliantModeOptions;
+
+// Reads a scene, which needs no `time`, in place of any loaded one, and finds its modes of
+// vibration.
+PliantStatus pliant_modes(Pliant *pliant, const char *scene, const char *const *overrides,
+                          int override_count, const PliantModeOptions *options);
+
 // Why the last call failed. It belongs to `pliant`, and lasts until the next call.
 const char *pliant_message(const Pliant *pliant);
 

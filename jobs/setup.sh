@@ -7,7 +7,7 @@ CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 
 BUILD_PACKAGES=(cmake gcc libc6-dev make pkgconf libmetis-dev libfyaml-dev)
 # These must all be built on one MPI, so whoever brings their own PETSc brings the others too.
-MPI_PACKAGES=(libpetsc-real-dev libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libopenblas0)
+MPI_PACKAGES=(lib{petsc,slepc}-real-dev libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libopenblas0)
 # shellcheck disable=SC2034 # for the scripts that source this one
 PLOT_PACKAGES=(python3-{numpy,matplotlib,yaml})
 # shellcheck disable=SC2034
@@ -66,7 +66,7 @@ install_packages() {
 # Installs what the build needs, together with any packages given.
 install_build_packages() {
     if [[ -n ${PETSC_DIR:-} ]]; then
-        say "Using the PETSc in $PETSC_DIR, and the MPI and parallel HDF5 that go with it"
+        say "Using the PETSc in $PETSC_DIR, and the SLEPc, MPI and parallel HDF5 that go with it"
         install_packages "${BUILD_PACKAGES[@]}" "$@"
     else
         install_packages "${BUILD_PACKAGES[@]}" "${MPI_PACKAGES[@]}" "$@"

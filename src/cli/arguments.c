@@ -14,6 +14,10 @@ typedef struct {
 
 static const OptionRow OPTIONS[] = {
     {"--output", "-o", "DIR", OPTION_OUTPUT, "where the results go; by default SCENE-STEM.out"},
+    {"--count", "-n", "N", OPTION_COUNT, "how many modes to find"},
+    {"--near", NULL, "HZ", OPTION_NEAR, "find those nearest to this frequency, not the lowest"},
+    {"--output", "-o", "DIR", OPTION_MODES_OUTPUT,
+     "where they go; by default SCENE-STEM-modes.out"},
     {"--cells", NULL, "N", OPTION_CELLS, "how many cells lie along the surface's longest side"},
     {"--output", "-o", "OUT.h5", OPTION_OUTPUT_FILE, "the file to write"},
     {"--set", NULL, "KEY=VALUE", OPTION_SET,
@@ -92,6 +96,10 @@ static int take_option(Scope *scope, const Command *command, int count, char **w
         arguments->walltime = value;
     else if (row->option == OPTION_CELLS)
         arguments->cells = value;
+    else if (row->option == OPTION_COUNT)
+        arguments->count = value;
+    else if (row->option == OPTION_NEAR)
+        arguments->near = value;
     else
         arguments->output = value;
     return joined ? 1 : 2;

@@ -16,10 +16,13 @@ typedef enum {
     OPTION_WALLTIME = 1 << 9,
     OPTION_CELLS = 1 << 10,
     OPTION_OUTPUT_FILE = 1 << 11,
+    OPTION_COUNT = 1 << 12,
+    OPTION_NEAR = 1 << 13,
+    OPTION_MODES_OUTPUT = 1 << 14,
 } Option;
 
 typedef struct {
-    const char *file, *output, *from, *walltime, *cells;
+    const char *file, *output, *from, *walltime, *cells, *count, *near;
     LIST(const char *) overrides;
     unsigned given; // a set of Options
 } Arguments;
@@ -33,7 +36,8 @@ typedef struct {
     void (*run)(Scope *scope, const Arguments *arguments); // on every rank
 } Command;
 
-extern const Command run_command, check_command, info_command, sdf_command, keys_command;
+extern const Command run_command, check_command, modes_command, info_command, sdf_command,
+    keys_command;
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);

@@ -10,9 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const COMMANDS[] = {&run_command, &check_command, &info_command, &sdf_command,
-                                          &keys_command};
-static const char *const MISSING_COMMANDS[] = {"modes", "convert", "mesh", "subdivide", "example"};
+static const Command *const COMMANDS[] = {&run_command,  &check_command, &modes_command,
+                                          &info_command, &sdf_command,   &keys_command};
+static const char *const MISSING_COMMANDS[] = {"convert", "mesh", "subdivide", "example"};
 
 // There if the BLAS is OpenBLAS, whose threads would fight OpenMP's for the cores.
 extern void openblas_set_num_threads(int threads) __attribute__((weak));

@@ -6,8 +6,6 @@
 #include "run/start.h"
 
 #include <math.h>
-#include <petscsys.h>
-#include <string.h>
 
 typedef struct {
     bool quiet;
@@ -24,25 +22,6 @@ static void on_progress(void *user, const PliantProgress *progress) {
     progress_update(&((Console *)user)->display, progress);
 }
 
-// SCENE-STEM.out, in the working directory.
-static const char *default_folder(Scope *scope, const char *scene) {
-    const char *slash = strrchr(scene, '/'), *name = slash ? slash + 1 : scene;
-    const char *dot = strrchr(name, '.');
-    return scope_format(scope, "%.*s.out",
-                        (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
-}
-
-static void warn_of_unused_options(void) {
-    PetscInt count = 0;
-    char **names, **values;
-    if (PetscOptionsLeftGet(NULL, &count, &names, &values))
-        return;
-    for (PetscInt n = 0; n < count; n++)
-        if (strncmp(names[n], "options_", 8) != 0) // which PETSc reads when it ends
-            fprintf(stderr, "warning: nothing used the PETSc option -%s\n", names[n]);
-    (void)PetscOptionsLeftRestore(NULL, &count, &names, &values);
-}
-
 static void print_outcome(const PliantProgress *last, PliantStatus status, const char *folder) {
     if (status == PLIANT_STOPPED)
         printf("stopped at t = %g of %g; run again with --resume\n", last->time, last->end);
@@ -56,7 +35,8 @@ static void run(Scope *scope, const Arguments *arguments) {
     const double deadline =
         arguments->walltime ? deadline_of(scope, arguments->walltime) : INFINITY;
     PliantRunOptions options = {
-        .folder = arguments->output ? arguments->output : default_folder(scope, arguments->file),
+        .folder =
+            arguments->output ? arguments->output : default_folder(scope, arguments->file, ""),
         .overwrite = arguments->given & OPTION_OVERWRITE,
         .resume = arguments->given & OPTION_RESUME,
         .from = arguments->from,

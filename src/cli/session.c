@@ -1,5 +1,8 @@
 #include "cli/session.h"
 
+#include <petscsys.h>
+#include <string.h>
+
 bool is_first_rank(void) {
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -19,11 +22,16 @@ static void destroy(void *pliant) {
     pliant_destroy(pliant);
 }
 
-Pliant *open_scene(Scope *scope, const Arguments *arguments, PliantObserver observer) {
+Pliant *open_library(Scope *scope, PliantObserver observer) {
     Pliant *pliant = pliant_create(MPI_COMM_WORLD, observer);
     if (!pliant)
         fail_system(scope, "out of memory");
     scope_defer(scope, destroy, pliant);
+    return pliant;
+}
+
+Pliant *open_scene(Scope *scope, const Arguments *arguments, PliantObserver observer) {
+    Pliant *pliant = open_library(scope, observer);
     require(scope, pliant,
             pliant_load(pliant, arguments->file, arguments->overrides.items,
                         arguments->overrides.count));
@@ -36,4 +44,23 @@ void print_log(FILE *notes, PliantLevel level, const char *line) {
     else if (notes)
         fprintf(notes, "note: %s\n", line);
     fflush(stdout);
+}
+
+const char *default_folder(Scope *scope, const char *scene, const char *ending) {
+    const char *slash = strrchr(scene, '/'), *name = slash ? slash + 1 : scene;
+    const char *dot = strrchr(name, '.');
+    return scope_format(scope, "%.*s%s.out",
+                        (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name,
+                        ending);
+}
+
+void warn_of_unused_options(void) {
+    PetscInt count = 0;
+    char **names, **values;
+    if (PetscOptionsLeftGet(NULL, &count, &names, &values))
+        return;
+    for (PetscInt n = 0; n < count; n++)
+        if (strncmp(names[n], "options_", 8) != 0) // which PETSc reads when it ends
+            fprintf(stderr, "warning: nothing used the PETSc option -%s\n", names[n]);
+    (void)PetscOptionsLeftRestore(NULL, &count, &names, &values);
 }

@@ -4,7 +4,7 @@
 
 Mat3 angle_axes(const Model *model, const Vec3 *u, Index node) {
     Mat3 axes = diagonal(0);
-    for (int place = 0; place < PACK_SIZE; place++) {
+    for (int place = 0; place < PACK_SIZE && !is_reduced(model_body(model, node)); place++) {
         const AngleEdge edge = angle_edge(model, node, place);
         if (!edge.exists)
             continue;

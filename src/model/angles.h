@@ -19,7 +19,7 @@ static inline AngleEdge angle_edge(const Model *model, Index node, int place) {
 }
 
 // Takes a body's angular velocity to the rates of a node's angles. So its transpose takes forces on
-// them to a moment. `u` must hold the ghosts' values.
+// them to a moment. `u` must hold the ghosts' values. It is zero for a reduced body's q.
 Mat3 angle_axes(const Model *model, const Vec3 *u, Index node);
 
 // Puts the three nodes of angles after the corners of a triangle, and their picks in its shape.

@@ -98,6 +98,16 @@ double body_cell_size(const Body *body, Index cell) {
     return uv_scale * uv_scale * fabs(uv_span(&shape)) / 2;
 }
 
+void body_cell_weights(const Body *body, Index cell, double *weights) {
+    Vec3 points[CURVED_TET_NODES];
+    const int count = mesh_cell_points(&body->piece.mesh, body->piece.dimension, cell, points);
+    if (count == CURVED_TET_NODES)
+        curved_shares(TETS, points, weights);
+    for (int n = 0; n < count; n++)
+        weights[n] = body_bulk(body, cell).density *
+                     (count == CURVED_TET_NODES ? weights[n] : body_cell_size(body, cell) / count);
+}
+
 const Energy *body_energy(const Body *body, StencilKind kind) {
     const Energy *energy = NULL;
     for (int region = 0; region <= body->scene->region_count && !energy; region++)
@@ -181,7 +191,7 @@ Body *bodies_create(Scope *scope, const Team *team, const Scene *scene) {
             body->packs = packs_create(scope, team, &body->piece);
         if (body->scene->type == BODY_ROD)
             body->packs = packs_of_segments(scope, &body->piece);
-        if (is_rigid(body))
+        if (has_frames(body))
             rigid_weigh(scope, team, body);
     }
     return bodies;

@@ -20,15 +20,17 @@ typedef struct Strands Strands;     // model/strands.h
 typedef struct Joints Joints;       // model/joints.h
 typedef struct Tensions Tensions;   // model/tension.h
 typedef struct RigidPart RigidPart; // model/rigid.h
+typedef struct Reduction Reduction; // model/reduced.h
 
 typedef struct {
     const SceneBody *scene;
     Piece piece;
-    Packs packs; // of its angles, if any; of a rigid body, the set of its masses
+    Packs packs; // of its angles, if any; with frames, the set of their masses and q
     GlobalId first_id, first_pack_id; // see model_node_id()
     const Index *node, *pack_node;    // of each vertex of the piece, and of each pack
-    // The nodes that this rank owns: vertices up to `end_node`, and then the packs'.
-    Index first_node, end_node, end_of_packs;
+    // The nodes that this rank owns: vertices up to `end_node`, and then the packs'. Those up to
+    // `end_of_points` move in space.
+    Index first_node, end_node, end_of_points, end_of_packs;
     int *region; // of each cell: 0 for the body's own material, else 1 + the entry
     CellRows memory;
     // Of a rod.
@@ -36,7 +38,8 @@ typedef struct {
     Joints *joints;
     Tensions *tension;
     bool moves_straight; // in Newton's line search: it is a rod, or rigid, or tied
-    RigidPart *parts;    // of a rigid body: one for each component of the piece
+    RigidPart *parts;    // of a rigid or reduced body: one for each component of the piece
+    Reduction *reduction;
     // Of the whole body, at rest.
     Bounds bounds;
     double size;        // volume, area or length
@@ -75,9 +78,18 @@ static inline Bulk body_bulk(const Body *body, Index cell) {
                                  body->edge_length);
 }
 
-// The owned nodes up to this move in space.
-static inline Index end_of_points(const Body *body) {
-    return body->scene->type == BODY_RIGID ? body->end_of_packs : body->end_node;
+static inline bool is_reduced(const Body *body) {
+    return body->scene->reduce.modes > 0;
+}
+
+// Whether its vertices only follow the rigid frames of its parts, and any q.
+static inline bool has_frames(const Body *body) {
+    return body->scene->type == BODY_RIGID || is_reduced(body);
+}
+
+// That hold the q of each part.
+static inline int body_modal_nodes(const Body *body) {
+    return (body->scene->reduce.modes + 2) / 3;
 }
 
 // Whether its surface has matter on one side.
@@ -99,6 +111,8 @@ const Energy *body_energy(const Body *body, StencilKind kind);
 
 // The volume, area or length without stress.
 double body_cell_size(const Body *body, Index cell);
+// The row sums of its consistent mass.
+void body_cell_weights(const Body *body, Index cell, double *weights);
 double body_longest_edge(const Body *body, Index cell);
 
 // Whether all its materials are linear, so that a turn strains it.

@@ -4,6 +4,7 @@
 #include "model/clock.h"
 #include "model/fastenings.h"
 #include "model/motion.h"
+#include "model/reduced.h"
 #include "model/rigid_holds.h"
 
 // Directions closer to the held ones than this angle count as held already.
@@ -79,12 +80,12 @@ static void add_holds(Constraints *constraints, int c, Index *holds_up_to) {
                  unit_axis(clamp->slopes.items[k].place), holds_up_to);
 }
 
-// A rigid body's vertices only follow its masses.
+// Some vertices only follow a frame, and some frames stay at rest.
 static void hold_followers(const Constraints *constraints) {
     static const Mat3 none = {0};
     const Model *model = constraints->model;
     for (Index node = 0; model->part_total > 0 && node < model->layout->count; node++)
-        if (is_rigid(model_body(model, node)) && model->vertex_of[node] >= 0)
+        if (is_follower(model, node) || is_held_mass(model, node))
             constraints->freedom[node] = &none;
 }
 
@@ -108,6 +109,12 @@ static void share_freedom(Constraints *constraints, Scope *scratch) {
                 freedom[node] = &ghosts[node - layout->owned];
         }
     }
+}
+
+void constraints_adopt(Constraints *constraints, Hold *holds, Index count) {
+    constraints->holds.items = holds;
+    constraints->holds.count = count;
+    share_freedom(constraints, constraints->active);
 }
 
 // The displacement that a constraint asks of a node, of which only its own directions count.

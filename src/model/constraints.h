@@ -55,6 +55,9 @@ void wrench_add_at_node(Wrench *wrench, const Model *model, const Vec3 *u, Index
 Constraints *constraints_create(Model *model);
 void constraints_activate(Constraints *constraints, double time);
 
+// Collective. Gives a model without constraints of its own these holds, for small motions alone.
+void constraints_adopt(Constraints *constraints, Hold *holds, Index count);
+
 // Notes that the state is on the targets of that time.
 void constraints_arrive(Constraints *constraints, double time);
 

@@ -109,6 +109,8 @@ static void add_energy(Model *model, const Choice *choice, const Point *at_rest)
     if (!energy.elastic->gradient)
         return;
     assembly_add_stiffness(elastic, at_rest, model->stiffness);
+    if (is_reduced(body)) // whose cells only tell their stress
+        return;
     if (energy.elastic->remember)
         memory_add_term(model, *set);
     else

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 static inline bool has_consistent_mass(const Body *body) {
-    return piece_is_quadratic(&body->piece);
+    return piece_is_quadratic(&body->piece) && !is_reduced(body);
 }
 
 // NULL without quadratic tets. The nodes must have their lumped masses.

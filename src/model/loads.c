@@ -16,8 +16,7 @@ static bool follows_shape(const SceneLoad *load) {
     return load->kind == LOAD_PRESSURE || load->kind == LOAD_WIND;
 }
 
-// As it acts on the shape at rest. The ghosts get junk.
-static void add_load(const Load *load, double time, Vec3 *force) {
+void load_add_forces(const Load *load, double time, Vec3 *force) {
     const SceneLoad *given = load->scene;
     if (!follows_shape(given) && !(vector_variables(&given->vector) & USES_POSITION)) {
         if (load->points.count == 0)
@@ -32,18 +31,21 @@ static void add_load(const Load *load, double time, Vec3 *force) {
     add_face_load(load, time, force);
 }
 
+Vec3 gravity_at(const Model *model, Index node, double time) {
+    const Vec3 gravity = vector_value(&model->scene->gravity, model->rest[node], time);
+    if (!is_finite(gravity))
+        complain(model->scope, model_node_id(model, node), model->scene->gravity_place,
+                 "gravity is not a finite number at t = %g on %s", time,
+                 model_spot(model, node).text);
+    return gravity;
+}
+
 static void add_gravity(const Model *model, const Body *body, double time, Vec3 *force) {
-    const Scene *scene = model->scene;
-    const bool uniform = !(vector_variables(&scene->gravity) & USES_POSITION);
+    const bool uniform = !(vector_variables(&model->scene->gravity) & USES_POSITION);
     Vec3 gravity = vec3(0, 0, 0);
-    for (Index node = body->first_node; node < end_of_points(body); node++) {
-        if (node == body->first_node || !uniform) {
-            gravity = vector_value(&scene->gravity, model->rest[node], time);
-            if (!is_finite(gravity))
-                complain(model->scope, model_node_id(model, node), scene->gravity_place,
-                         "gravity is not a finite number at t = %g on %s", time,
-                         model_spot(model, node).text);
-        }
+    for (Index node = body->first_node; node < body->end_of_points; node++) {
+        if (node == body->first_node || !uniform)
+            gravity = gravity_at(model, node, time);
         force[node] = add_scaled(force[node], model->mass[node], gravity);
     }
 }
@@ -66,7 +68,8 @@ static void apply_loads(Loads *loads, double time, bool varying) {
     const Scene *scene = model->scene;
     if (!!(vector_variables(&scene->gravity) & USES_TIME) == varying) {
         for (int b = 0; b < scene->body_count; b++)
-            add_gravity(model, &model->bodies[b], time, loads->force);
+            if (!is_reduced(&model->bodies[b]))
+                add_gravity(model, &model->bodies[b], time, loads->force);
         add_excess_weight(model, time, loads->force);
     }
     for (const Load *load = loads->items; load < loads->items + scene->load_count; load++) {
@@ -74,8 +77,8 @@ static void apply_loads(Loads *loads, double time, bool varying) {
             continue;
         if (load->follower)
             follower_set_time(load, time);
-        else if (load->scene->kind != LOAD_MOMENT)
-            add_load(load, time, loads->force);
+        else if (load->scene->kind != LOAD_MOMENT && !is_reduced(&model->bodies[load->scene->body]))
+            load_add_forces(load, time, loads->force);
     }
     rigids_gather(model, loads->force);
 }
@@ -111,7 +114,7 @@ double loads_damping_rate(const Loads *loads) {
         for (Index k = 0; k < load->points.count; k++) {
             const Index node = load->points.nodes[k];
             most = fmax(most, norm(load_value(load, node, loads->time)) * load->shares[k] /
-                                  (is_rigid(model_body(model, node))
+                                  (is_follower(model, node)
                                        ? part_at(model, node)->mass * load->shares[k] / load->size
                                        : model->mass[node]));
         }
@@ -130,7 +133,8 @@ static void share_simplex(const Model *model, const Patch *patch, const Index *n
     if (!patch->is_quadratic)
         for (int n = 0; n <= patch->dimension; n++)
             shares[n] = simplex_size(model->rest, nodes, patch->dimension) / (patch->dimension + 1);
-    else if (patch->dimension == TETS && !inertia_has_excess(model))
+    else if (patch->dimension == TETS && has_consistent_mass(model_body(model, nodes[0])) &&
+             !inertia_has_excess(model))
         curved_lumps(points, shares);
     else
         curved_shares(patch->dimension, points, shares);
@@ -246,10 +250,10 @@ static Vec3 resultant(const Model *model, const Body *body, const Load *load, do
     Scope *scratch = scope_open(model->scope);
     Vec3 *force = model_field(scratch, model), total = vec3(0, 0, 0);
     if (load)
-        add_load(load, time, force);
+        load_add_forces(load, time, force);
     else
         add_gravity(model, body, time, force);
-    for (Index node = body->first_node; node < end_of_points(body); node++)
+    for (Index node = body->first_node; node < body->end_of_points; node++)
         total = add(total, force[node]);
     team_sum(model->team, total.at, 3);
     scope_close(scratch);

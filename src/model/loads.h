@@ -1,5 +1,6 @@
 // Gravity and the scene's loads. Those that do not depend on the shape are summed into one field;
-// a pressure, a wind or a moment becomes a term.
+// a pressure, a wind or a moment becomes a term. So do all on a reduced body
+// (model/reduced_loads.h).
 #pragma once
 
 #include "model/selection.h"
@@ -31,6 +32,10 @@ void loads_follow_inertia(Loads *loads);
 void loads_set_time(Loads *loads, double time);
 // Keeps a pressure or a wind from being taken for an instability, in a step of this length.
 void loads_raise_force_limits(const Loads *loads, double step);
+
+// Both may complain. A load is as it acts on the shape at rest, and the ghosts get junk.
+void load_add_forces(const Load *load, double time, Vec3 *force);
+Vec3 gravity_at(const Model *model, Index node, double time);
 
 // Collective. The most that wind slows any node, per time, while the bodies are slow beside it.
 double loads_damping_rate(const Loads *loads);

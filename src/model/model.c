@@ -6,6 +6,11 @@
 #include "model/elasticity.h"
 #include "model/inertia.h"
 #include "model/loads.h"
+#include "model/reduced.h"
+#include "model/reduced_holds.h"
+#include "model/reduced_links.h"
+#include "model/reduced_loads.h"
+#include "model/reduced_term.h"
 #include "model/rigid.h"
 #include "model/rigid_term.h"
 #include "model/skin_tension.h"
@@ -36,7 +41,7 @@ void model_keep_field(const Model *model, const char *name, Vec3 *field) {
         if (body->packs.set.total > 0)
             keep_rows(model->registry,
                       scope_format(model->scope, "bodies/%s/%s/%s", body->scene->name,
-                                   is_rigid(body) ? "masses" : "angles", name),
+                                   has_frames(body) ? "masses" : "angles", name),
                       &model->pack_slabs[b], VECTOR_ROW, field + body->end_node);
     }
 }
@@ -72,8 +77,9 @@ static void label_mass(Model *model, int b, Index node) {
 
 Index model_component(const Model *model, Index node) {
     const Body *body = model_body(model, node);
-    return model->vertex_of[node] >= 0 ? body->piece.component[model->vertex_of[node]]
-                                       : (Index)(body->packs.set.id[model->pack_of[node]] / MASSES);
+    return model->vertex_of[node] >= 0
+               ? body->piece.component[model->vertex_of[node]]
+               : part_of_pack(body, body->packs.set.id[model->pack_of[node]]);
 }
 
 static void number_nodes(Model *model) {
@@ -99,10 +105,13 @@ static void number_nodes(Model *model) {
         body->first_node = layout->first_of_set[2 * b];
         body->end_node = layout->first_of_set[2 * b + 1];
         body->end_of_packs = layout->first_of_set[2 * b + 2];
+        const Index packs = body->end_of_packs - body->end_node;
+        body->end_of_points =
+            body->end_node + has_frames(body) * packs / (MASSES + body_modal_nodes(body)) * MASSES;
         for (Index v = 0; v < body->piece.mesh.vertex_count; v++)
             label_node(model, b, body->node[v], v);
         for (Index p = 0; p < body->packs.set.count; p++) {
-            if (is_rigid(body))
+            if (has_frames(body))
                 label_mass(model, b, body->pack_node[p]);
             else
                 label_node(model, b, body->pack_node[p], body->packs.items[p].vertex);
@@ -186,9 +195,10 @@ static void set_scales(Model *model) {
         model->energy_scale += model->bodies[b].energy_scale = scales[b];
 }
 
-Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases) {
-    Model *model = NEW(scope, Model, 1);
-    *model = (Model){scope, team, scene, phases, .bodies = bodies_create(scope, team, scene)};
+void model_set_up(Model *model) {
+    Scope *scope = model->scope;
+    const Team *team = model->team;
+    const Scene *scene = model->scene;
     number_nodes(model);
     model->registry = registry_create(scope, team);
     make_slabs(model);
@@ -199,18 +209,28 @@ Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *
     for (int b = 0; b < scene->body_count; b++) {
         spread_cells(model, &model->bodies[b]);
         model->bodies[b].moves_straight = scene->bodies[b].type == BODY_ROD ||
-                                          is_rigid(&model->bodies[b]) || scene_ties(scene, b, 0);
+                                          has_frames(&model->bodies[b]) || scene_ties(scene, b, 0);
     }
     model->inertia = inertia_create(scope, model);
     model->pushes = NEW(scope, double, scene->body_count);
+    reduced_create(model);
     rigids_place(model);
-    add_rigid_term(model);
     add_elasticity(model);
     set_scales(model);
     add_strain_limits(model);
     model->constraints = constraints_create(model);
+    reduced_hold(model);
+    add_rigid_term(model);
+    add_reduced_terms(model);
     add_surface_tension(model);
     model->loads = loads_create(model);
+    add_reduced_loads(model);
+}
+
+Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases) {
+    Model *model = NEW(scope, Model, 1);
+    *model = (Model){scope, team, scene, phases, .bodies = bodies_create(scope, team, scene)};
+    model_set_up(model);
     return model;
 }
 
@@ -233,6 +253,11 @@ static void clear_gradients(const void *context, Index begin, Index end) {
         memset(forces->other + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
     if (forces->contact)
         memset(forces->contact + begin, 0, (size_t)(end - begin) * sizeof(Vec3));
+}
+
+void model_gather(const Model *model, const Vec3 *u, Vec3 *forces) {
+    rigids_gather(model, forces);
+    reduced_gather(model, u, forces);
 }
 
 void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces) {
@@ -262,12 +287,14 @@ void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces) {
             forces->of_body[term->body] += energy;
         phase_end(model->phases, phase);
     }
+    if (forces->stay_on_vertices)
+        return;
     if (!forces->contact_alone)
-        rigids_gather(model, forces->conservative);
+        model_gather(model, u, forces->conservative);
     if (!forces->contact_alone && forces->other != forces->conservative)
-        rigids_gather(model, forces->other);
+        model_gather(model, u, forces->other);
     if (forces->contact)
-        rigids_gather(model, forces->contact);
+        model_gather(model, u, forces->contact);
 }
 
 BlockMatrix *model_matrix(Scope *scope, const Model *model) {
@@ -288,6 +315,11 @@ void model_add_hessian(const Model *model, const Point *point, double convexity,
         if (term->type->hessian && (term->role != ROLE_DAMPING || point->v))
             term->type->hessian(term->self, point, convexity, matrix);
     }
+    model_add_links(model, point->u, matrix);
+}
+
+void model_add_links(const Model *model, const Vec3 *u, BlockMatrix *matrix) {
+    reduced_map_links(model, u, matrix);
     matrix_add_links(matrix);
 }
 

@@ -21,13 +21,14 @@ typedef struct {
     const Assembly *viscous; // NULL, or adds to their stress
 } CellSet;
 
-typedef struct {
+typedef struct Model {
     Scope *scope;
     const Team *team;
     const Scene *scene;
     Phases *phases;
     const Layout *layout;
     Body *bodies;
+    struct Model *whole;             // if this one is lean (model/lean.h)
     Slab *vertex_slabs, *pack_slabs; // of each body, for its owned nodes in their order
     GlobalId vertex_total;
     Registry *registry;
@@ -36,13 +37,13 @@ typedef struct {
     Vec3 *rest;
     Vec3 *placed; // as contact and the results see `rest`: nudged off whatever it touched at first
     int *body_of;
-    Index *vertex_of;    // in its body's piece; of a node of angles, their vertex; of a mass, -1
-    Index *anchor;       // the node of that vertex, or the mass itself
-    Index *pack_of;      // of a node that is no vertex
-    double *mass;        // lumped
-    double *stiffness;   // a third of the trace of its block of the Hessian, at rest
-    double *spacing;     // about the least height of its cells
-    double *reach;       // of the surface beyond it
+    Index *vertex_of;  // in its body's piece; of a node of angles, their vertex; of a mass or q, -1
+    Index *anchor;     // the node of that vertex, or the mass itself, or the first of its part
+    Index *pack_of;    // of a node that is no vertex
+    double *mass;      // lumped
+    double *stiffness; // a third of the trace of its block of the Hessian, at rest
+    double *spacing;   // about the least height of its cells
+    double *reach;     // of the surface beyond it
     double *force_limit; // past which the run has blown up
     double energy_scale; // the sum of the bodies'
 
@@ -50,7 +51,7 @@ typedef struct {
     Creep *creep;     // NULL if no solid is viscous
 
     Reference *references;       // of each node of a rod's angles; NULL without rods
-    Index part_total;            // of the rigid bodies
+    Index part_total;            // of the bodies with frames
     LIST(RigidPart *) own_parts; // whose masses this rank owns
 
     double *pushes; // of each body, for the terms' verdict
@@ -67,9 +68,10 @@ typedef struct {
     double energy[ROLE_COUNT]; // this rank's share
     // The gradients of the terms with and without a potential. The two may be one array.
     Vec3 *conservative, *other;
-    double *of_body;    // NULL, or gets each body's elastic energy added
-    Vec3 *contact;      // NULL to count it among the conservative
-    bool contact_alone; // leaves the other two arrays as they are
+    double *of_body;       // NULL, or gets each body's elastic energy added
+    Vec3 *contact;         // NULL to count it among the conservative
+    bool contact_alone;    // leaves the other two arrays as they are
+    bool stay_on_vertices; // that only follow a frame
 } Forces;
 
 // A force, and its moment about the origin.
@@ -84,6 +86,8 @@ static inline void wrench_add(Wrench *wrench, Vec3 position, Vec3 force) {
 
 // Collective.
 Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases);
+// The same for one that has its first four members and its bodies.
+void model_set_up(Model *model);
 void model_add_term(Model *model, const TermType *type, void *self, Role role);
 void model_add_elastic_term(Model *model, const TermType *type, void *self, const Body *body);
 void model_add_damping_term(Model *model, Assembly *assembly, const Body *body);
@@ -106,13 +110,17 @@ const Slab *model_node_slab(const Model *model);
 void model_set_time(Model *model, double time, double duration);
 
 // Collective. Updates the ghosts of u and v, where v may be NULL, and sums the terms' gradients.
-// What acts on a rigid body's vertices goes to its masses.
+// What acts on followers goes to the nodes that they follow, as the second does for any forces.
 void model_forces(const Model *model, Vec3 *u, Vec3 *v, Forces *forces);
+void model_gather(const Model *model, const Vec3 *u, Vec3 *forces);
 
 // Collective. A matrix with the pattern of all the terms; and their Hessians, added to it.
 BlockMatrix *model_matrix(Scope *scope, const Model *model);
 void model_add_hessian(const Model *model, const Point *point, double convexity,
                        BlockMatrix *matrix);
+
+// Collective. Adds the links that the terms have offered at u, which the one before does itself.
+void model_add_links(const Model *model, const Vec3 *u, BlockMatrix *matrix);
 
 static inline const Body *model_body(const Model *model, Index node) {
     return &model->bodies[model->body_of[node]];
@@ -121,6 +129,14 @@ static inline const Body *model_body(const Model *model, Index node) {
 // Whether it moves in space, as a vertex or a rigid body's mass does, and holds no angles.
 static inline bool is_point(const Model *model, Index node) {
     return model->anchor[node] == node;
+}
+
+static inline bool is_mass(const Model *model, Index node) {
+    return is_point(model, node) && model->vertex_of[node] < 0;
+}
+
+static inline bool is_follower(const Model *model, Index node) {
+    return has_frames(model_body(model, node)) && model->vertex_of[node] >= 0;
 }
 
 // A node's number: the vertices of all bodies come first, and then their packs.

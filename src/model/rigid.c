@@ -52,20 +52,55 @@ static const Moments *sum_moments(Scope *scope, const Team *team, const Piece *p
     return moments;
 }
 
-static NodeSet list_masses(Scope *scope, const Body *body, int rank) {
-    const Index total = MASSES * body->piece.component_total;
+// The same with masses for volumes, from the weights of the nodes.
+static const Moments *weigh_nodes(Scope *scope, const Team *team, const Body *body,
+                                  const Root *roots) {
+    const Piece *piece = &body->piece;
+    Moments *moments = NEW(scope, Moments, piece->component_total);
+    for (Index cell = 0; cell < piece_cell_count(piece); cell++) {
+        if (piece_cell_owner(piece, cell) != team->rank)
+            continue;
+        const Index part = piece->component[piece_cell(piece, cell)[0]];
+        Vec3 points[CURVED_TET_NODES];
+        double weights[CURVED_TET_NODES];
+        body_cell_weights(body, cell, weights);
+        for (int n = mesh_cell_points(&piece->mesh, TETS, cell, points) - 1; n >= 0; n--) {
+            const Vec3 arm = sub(points[n], roots[part].origin), moment = scale(weights[n], arm);
+            moments[part] =
+                (Moments){moments[part].volume + weights[n], add(moments[part].first, moment),
+                          add_outer(moments[part].second, moment, arm)};
+        }
+    }
+    team_sum(team, (double *)moments,
+             piece->component_total * (int)(sizeof(Moments) / sizeof(double)));
+    return moments;
+}
+
+static NodeSet list_packs(Scope *scope, const Body *body, int rank) {
+    const Index total = (MASSES + body_modal_nodes(body)) * body->piece.component_total;
     GlobalId *ids = NEW(scope, GlobalId, total);
     int *owners = NEW(scope, int, total);
     Index count = 0;
     for (Index id = 0; id < total; id++)
-        if (body->parts[id / MASSES].home.rank == rank) {
+        if (body->parts[part_of_pack(body, id)].home.rank == rank) {
             ids[count] = id;
             owners[count++] = rank;
         }
     return (NodeSet){count, total, NULL, ids, owners, ids};
 }
 
-void rigid_weigh(Scope *scope, const Team *team, Body *body) {
+static void weigh_reduced(Scope *scope, const Team *team, Body *body) {
+    Scope *scratch = scope_open(scope);
+    const Root *roots = find_roots(scratch, team, &body->piece);
+    const Moments *moments = weigh_nodes(scratch, team, body, roots);
+    body->parts = NEW(scope, RigidPart, body->piece.component_total);
+    for (Index p = 0; p < body->piece.component_total; p++)
+        body->parts[p] = (RigidPart){rigid_shape(moments[p], roots[p].origin), moments[p].volume,
+                                     .home.rank = (int)roots[p].rank};
+    scope_close(scratch);
+}
+
+static void weigh_rigid(Scope *scope, const Team *team, Body *body) {
     Piece *piece = &body->piece;
     const Index count = source_copy_count(&body->scene->mesh);
     for (Index v = 0; v < piece->mesh.vertex_count; v++)
@@ -91,8 +126,12 @@ void rigid_weigh(Scope *scope, const Team *team, Body *body) {
         body->size += moments[p].volume;
     }
     body->mass = density * body->size;
-    body->packs.set = list_masses(scope, body, team->rank);
     scope_close(scratch);
+}
+
+void rigid_weigh(Scope *scope, const Team *team, Body *body) {
+    (is_reduced(body) ? weigh_reduced : weigh_rigid)(scope, team, body);
+    body->packs.set = list_packs(scope, body, team->rank);
 }
 
 // Of anything in the scene at the start, or of a fall by `length`.
@@ -117,16 +156,25 @@ static void place_nodes(Model *model, const Body *body) {
         body->parts[p].stiffness = RIGID_VERTEX_SHARE * body->parts[p].mass * frequency * frequency;
     for (Index node = body->first_node; node < body->end_of_packs; node++) {
         RigidPart *part = &body->parts[model_component(model, node)];
-        model->stiffness[node] = part->stiffness;
-        model->mass[node] = part->mass * (node < body->end_node ? TOKEN_SHARE : 1.0 / MASSES);
-        if (node < body->end_node)
+        const bool is_vertex = node < body->end_node, is_mode = node >= body->end_of_points;
+        if (!is_vertex || is_rigid(body))
+            model->stiffness[node] = part->stiffness;
+        model->mass[node] = part->mass * (is_vertex ? TOKEN_SHARE : is_mode ? 1 : 1.0 / MASSES);
+        if (is_vertex)
             continue;
+        model->spacing[node] = length;
+        if (is_mode) {
+            model->rest[node] = part->shape.center;
+            model->anchor[node] = part->home.node;
+            continue;
+        }
         const int k = (node - body->end_node) % MASSES;
         model->rest[node] = add(part->shape.center, part->shape.arms.at[k]);
-        model->spacing[node] = length;
         if (k > 0)
             continue;
         part->home.node = node;
+        part->first_mode =
+            body->end_of_points + (node - body->end_node) / MASSES * body_modal_nodes(body);
         *APPEND(model->scope, model->own_parts) = part;
     }
 }
@@ -134,17 +182,21 @@ static void place_nodes(Model *model, const Body *body) {
 void rigids_place(Model *model) {
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
          body++) {
-        if (!is_rigid(body))
+        if (!has_frames(body))
             continue;
         place_nodes(model, body);
         Scope *scratch = scope_open(model->scope);
         const Index count = body->piece.component_total;
-        double *nodes = NEW(scratch, double, count);
+        double *nodes = NEW(scratch, double, 2 * count);
         for (Index p = 0; p < count; p++)
-            nodes[p] = body->parts[p].home.node;
-        team_sum(model->team, nodes, count);
+            if (body->parts[p].home.rank == model->team->rank) {
+                nodes[2 * p] = body->parts[p].home.node;
+                nodes[2 * p + 1] = body->parts[p].first_mode;
+            }
+        team_sum(model->team, nodes, 2 * count);
         for (Index p = 0; p < count; p++) {
-            body->parts[p].home.node = (Index)nodes[p];
+            body->parts[p].home.node = (Index)nodes[2 * p];
+            body->parts[p].first_mode = (Index)nodes[2 * p + 1];
             body->parts[p].number = model->part_total++;
         }
         scope_close(scratch);
@@ -156,7 +208,7 @@ static void share_quartets(const Model *model, Quartet *quartets) {
 }
 
 void rigids_gather(const Model *model, Vec3 *forces) {
-    if (model->part_total == 0)
+    if (!scene_has(model->scene, BODY_RIGID))
         return;
     Scope *scratch = scope_open(model->scope);
     Quartet *sums = NEW(scratch, Quartet, model->part_total);
@@ -184,7 +236,7 @@ static const Quartet *all_values(Scope *scope, const Model *model, const Vec3 *f
 }
 
 void rigids_turn_back(const Model *model, const Vec3 *u, Vec3 *vectors) {
-    if (model->part_total == 0)
+    if (!scene_has(model->scene, BODY_RIGID))
         return;
     Scope *scratch = scope_open(model->scope);
     const Quartet *values = all_values(scratch, model, u);
@@ -198,7 +250,7 @@ void rigids_turn_back(const Model *model, const Vec3 *u, Vec3 *vectors) {
 }
 
 void rigids_spread(const Model *model, Vec3 *field) {
-    if (model->part_total == 0)
+    if (!scene_has(model->scene, BODY_RIGID))
         return;
     Scope *scratch = scope_open(model->scope);
     const Quartet *values = all_values(scratch, model, field);

@@ -1,6 +1,6 @@
 // Rigid bodies. Each copy of one is a *part*, with four nodes that bear its mass
 // (physics/rigid/quartet.h). One rank owns those; the vertices stay spread over the ranks, and only
-// follow them. Every rank knows every part.
+// follow them. Every rank knows every part. A reduced body's parts have such frames too.
 #pragma once
 
 #include "model/model.h"
@@ -11,10 +11,23 @@ struct RigidPart {
     double mass, stiffness; // the second is that of each of its nodes in contact
     Address home;           // of the first of its four nodes, which follow one another
     Index number;           // among the parts of all bodies
+    Index first_mode;       // the first node of its q on the same rank, if it is reduced
 };
+
+// Its masses, and then the nodes of its q.
+static inline Address part_node(const RigidPart *part, int k) {
+    return (Address){part->home.rank,
+                     k < MASSES ? part->home.node + k : part->first_mode + k - MASSES};
+}
 
 static inline bool is_rigid(const Body *body) {
     return body->scene->type == BODY_RIGID;
+}
+
+// Of a pack's id. The masses of all parts come first.
+static inline Index part_of_pack(const Body *body, GlobalId id) {
+    const GlobalId masses = MASSES * (GlobalId)body->piece.component_total;
+    return (Index)(id < masses ? id / MASSES : (id - masses) / body_modal_nodes(body));
 }
 
 // A rigid body's vertex stands for this share of its part in contact, where a few bear it.
@@ -40,7 +53,7 @@ void rigids_turn_back(const Model *model, const Vec3 *u, Vec3 *vectors);
 const Index *rigid_enclosers(Scope *scope, const Model *model, const Body *body, const Vec3 *u,
                              const Vec3 *points, const Index *exempt, Index count);
 
-// Those whose masses this rank owns.
+// Those whose masses this rank owns, but for the held ones of reduced bodies.
 #define EACH_OWN_PART(model, part)                                                                 \
     for (RigidPart *const *each = (model)->own_parts.items, *(part);                               \
          each != (model)->own_parts.items + (model)->own_parts.count && ((part) = *each); each++)

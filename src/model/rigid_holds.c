@@ -1,14 +1,13 @@
 #include "model/rigid_holds.h"
 
 #include "base/symmetric.h"
+#include "model/reduced.h"
 
 #include <string.h>
 
 // A motion is free if it moves the held vertices by less than 1e-4 of what another does. So the
 // vertices of a hinge need lie on its axis only to the digits of a mesh file.
 static const double LEAST_FIRMNESS = 1e-8, MOST_MISFIT = 1e-3;
-// Of the matrix, for what is not free and, in statics, for what is, beside a part's own stiffness.
-static const double STIFFENING = 1e6, STEADYING = 1e-8;
 
 typedef struct {
     Mat3 at[MASSES][MASSES];
@@ -215,6 +214,7 @@ void rigids_impose_targets(const Constraints *constraints, Vec3 *u) {
     EACH_OWN_PART (constraints->model, part)
         part_set(part, u, on_targets(constraints, part, part_values(part, u)));
     rigids_spread(constraints->model, u);
+    reduced_place(constraints->model, u);
     check_fit(constraints, u);
 }
 
@@ -243,8 +243,11 @@ void rigids_impose_rates(const Constraints *constraints, const Vec3 *u, Vec3 *v,
         part_set(part, a, imposed(&motions, part_values(part, a), &centripetal, true));
     }
     rigids_spread(constraints->model, v);
-    if (a)
-        rigids_spread(constraints->model, a);
+    reduced_spread(constraints->model, u, v);
+    if (!a)
+        return;
+    rigids_spread(constraints->model, a);
+    reduced_spread(constraints->model, u, a);
 }
 
 void rigids_keep_free(const Constraints *constraints, const Vec3 *u, Vec3 *field) {
@@ -255,8 +258,18 @@ void rigids_keep_free(const Constraints *constraints, const Vec3 *u, Vec3 *field
         part_set(part, field, free_part(&motions, &values));
     }
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
-        for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
+        for (Index node = body->first_node; has_frames(body) && node < body->end_node; node++)
             field[node] = vec3(0, 0, 0);
+}
+
+int rigid_free_motions(const Constraints *constraints, const RigidPart *part, const Vec3 *u,
+                       Quartet *free) {
+    const Motions motions = motions_at(constraints, part, part_values(part, u));
+    int count = 0;
+    for (int m = 0; m < RIGID_MODES; m++)
+        if (motions.firmness[m] == 0)
+            free[count++] = motions.modes[m];
+    return count;
 }
 
 Index rigids_add_way(const Constraints *constraints, const Vec3 *u, Vec3 *way) {
@@ -283,6 +296,7 @@ void rigids_follow_move(const Model *model, const Vec3 *u, Vec3 *moved) {
             moved[part->home.node].x = NAN;
     }
     rigids_spread(model, moved);
+    reduced_place(model, moved);
 }
 
 void rigids_restore(const Constraints *constraints, bool is_on_targets, Vec3 *u) {
@@ -293,6 +307,7 @@ void rigids_restore(const Constraints *constraints, bool is_on_targets, Vec3 *u)
                                : rigid_nearest(&part->shape, &strained));
     }
     rigids_spread(constraints->model, u);
+    reduced_place(constraints->model, u);
     if (!is_on_targets || !constraints->rigid)
         return;
     check_fit(constraints, u);
@@ -340,9 +355,9 @@ void rigids_add_turning_stiffness(const Constraints *constraints, const Vec3 *u,
     }
 }
 
-void rigids_hold_matrix(const Constraints *constraints, const Vec3 *u, bool has_inertia,
-                        BlockMatrix *matrix) {
-    const double firmness = STIFFENING + (has_inertia ? 0 : STEADYING);
+void rigids_hold_matrix(const Constraints *constraints, const Vec3 *u, double stiffening,
+                        double steadying, BlockMatrix *matrix) {
+    const double firmness = stiffening + steadying;
     EACH_OWN_PART (constraints->model, part) {
         const Motions motions = motions_at(constraints, part, part_values(part, u));
         double squares = 0;
@@ -357,7 +372,7 @@ void rigids_hold_matrix(const Constraints *constraints, const Vec3 *u, bool has_
             block_add(matrix_diagonal(matrix, part->home.node + k), firmness * own, diagonal(1));
         for (int m = 0; m < RIGID_MODES; m++)
             if (motions.firmness[m] == 0)
-                add_to_blocks(matrix, part, -STIFFENING * own, &motions.modes[m],
+                add_to_blocks(matrix, part, -stiffening * own, &motions.modes[m],
                               &motions.modes[m]);
     }
 }

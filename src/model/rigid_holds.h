@@ -22,6 +22,10 @@ void rigids_impose_rates(const Constraints *constraints, const Vec3 *u, Vec3 *v,
 // Leaves the free part of a field at the masses, and zero at the vertices. Not collective.
 void rigids_keep_free(const Constraints *constraints, const Vec3 *u, Vec3 *field);
 
+// An orthonormal basis of those motions. Gives their number. Not collective.
+int rigid_free_motions(const Constraints *constraints, const RigidPart *part, const Vec3 *u,
+                       Quartet *free);
+
 // Adds the way from u to the targets, to first order, unless `way` is NULL. Gives how many of this
 // rank's parts are off them. Not collective.
 Index rigids_add_way(const Constraints *constraints, const Vec3 *u, Vec3 *way);
@@ -35,9 +39,10 @@ void rigids_restore(const Constraints *constraints, bool is_on_targets, Vec3 *u)
 // Adds the stiffness that the masses' `imbalance` gives against turning. Not collective.
 void rigids_add_turning_stiffness(const Constraints *constraints, const Vec3 *u,
                                   const Vec3 *imbalance, double convexity, BlockMatrix *matrix);
-// Makes all but the free motions too stiff to take part in a solve. Not collective.
-void rigids_hold_matrix(const Constraints *constraints, const Vec3 *u, bool has_inertia,
-                        BlockMatrix *matrix);
+// Makes all but the free motions too stiff to take part in a solve, and may steady the
+// free ones: both by so many times the part's own stiffness. Not collective.
+void rigids_hold_matrix(const Constraints *constraints, const Vec3 *u, double stiffening,
+                        double steadying, BlockMatrix *matrix);
 
 // Replaces the masses' `imbalance` by a field whose held parts at the vertices are the reactions.
 // Where the holds are more than are needed, they share them as equal springs would.

@@ -6,6 +6,7 @@
 #include "model/inertia.h"
 #include "model/joints.h"
 #include "model/loads.h"
+#include "model/reduced.h"
 #include "model/rigid.h"
 #include "model/rigid_term.h"
 #include "model/tension.h"
@@ -41,11 +42,11 @@ static void add_jitter(const Model *model, const Body *body, Vec3 *normals, Vec3
 
 static void add_spin(const Model *model, const Body *body, const double *weights, State *state) {
     Vec3 center = vec3(0, 0, 0);
-    for (Index node = body->first_node; node < end_of_points(body); node++)
+    for (Index node = body->first_node; node < body->end_of_points; node++)
         center =
             add_scaled(center, weights[node] / body->mass, add(model->rest[node], state->u[node]));
     team_sum(model->team, center.at, 3);
-    for (Index node = body->first_node; node < end_of_points(body); node++) {
+    for (Index node = body->first_node; node < body->end_of_points; node++) {
         const Vec3 arm = sub(add(model->rest[node], state->u[node]), center);
         state->v[node] = add(state->v[node], cross(body->scene->initial.angular_velocity, arm));
     }
@@ -53,7 +54,7 @@ static void add_spin(const Model *model, const Body *body, const double *weights
 
 static void set_initial_values(const Model *model, const Body *body, State *state) {
     const SceneInitial *initial = &body->scene->initial;
-    for (Index node = body->first_node; node < end_of_points(body); node++) {
+    for (Index node = body->first_node; node < body->end_of_points; node++) {
         state->u[node] = vector_value(&initial->displacement, model->rest[node], 0);
         state->v[node] = vector_value(&initial->velocity, model->rest[node], 0);
         if (!is_finite(state->u[node]) || !is_finite(state->v[node]))
@@ -118,6 +119,7 @@ State *state_create(Scope *scope, const Model *model) {
     }
     scope_close(scratch);
     team_agree(model->team, scope);
+    reduced_start(model, state);
     layout_share(model->layout, state->u);
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
         if (body->strands) {

@@ -204,10 +204,14 @@ static const char *blame(const void *self, Spot *spot) {
     return "see that the constraints and obstacles leave it its length, or let it stretch";
 }
 
+static void make_firm(void *self) {
+    set_firmness(self, 1e4);
+}
+
 static const Stepping stepping = {NULL, begin, revise, NULL, commit, settle, rewind_to_settled,
                                   blame};
 static const TermType tension_term = {add_gradient, add_hessian, assembly_cliques,
-                                      .stepping = &stepping};
+                                      .stepping = &stepping, make_firm};
 static const TermType drag_term = {.gradient = add_drag};
 
 static Stencils *arrange(const Model *model, const Body *body) {

@@ -244,9 +244,24 @@ static const char *blame(const void *self, Spot *spot) {
     return "see that the constraints on its two sides do not part them";
 }
 
+// A rigid side's stiffness says nothing, unless both are.
+static void make_firm(void *self) {
+    const Ties *ties = self;
+    const Body *bodies = ties->model->bodies;
+    const bool counts[] = {!is_rigid(&bodies[ties->given->body]),
+                           !is_rigid(&bodies[ties->given->target])};
+    for (Tie *tie = ties->items.items; tie < ties->items.items + ties->items.count; tie++) {
+        const double own = tie->ends[0].stiffness, other = tie->ends[1].stiffness;
+        tie->stiffness = FIRMNESS * FIRMNESS *
+                         (counts[0] == counts[1] ? fmin(own, other)
+                          : counts[0]            ? own
+                                                 : other);
+    }
+}
+
 static const Stepping stepping = {NULL, begin, revise, NULL, commit, settle, rewind_to_settled,
                                   blame};
-static const TermType ties_term = {add_gradient, add_hessian, .stepping = &stepping};
+static const TermType ties_term = {add_gradient, add_hessian, .stepping = &stepping, make_firm};
 
 // An offset is taken as the start has it, since only then has a segment its frame.
 void ties_start(const Ties *ties, const Vec3 *u) {

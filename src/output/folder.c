@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE, MESH_H5_FILE, BLANKS_FILE,
-                                           FAILED_CHECKPOINT};
+static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE, MESH_H5_FILE,
+                                           BLANKS_FILE,  MODES_FILE,   FAILED_CHECKPOINT};
 
 static bool says_at_top(const char *path, const char *words) {
     char start[128] = {0};
@@ -62,6 +62,11 @@ void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene)
                                                    : scene->obstacles[n - scene->body_count].name;
         refuse_unsigned(scope, scope_format(scope, "%s/%s.xdmf", folder, stem));
     }
+}
+
+void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count) {
+    for (int mode = 1; mode <= count; mode++)
+        refuse_unsigned(scope, scope_format(scope, "%s/" SWING_NAME ".xdmf", folder, mode));
 }
 
 // In an order that leaves nothing misleading if the job is killed half-way: no finished run or

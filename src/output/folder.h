@@ -7,6 +7,7 @@
 #define SCENE_FILE "scene.yaml"
 #define SUMMARY_FILE "summary.json"
 #define HISTORY_FILE "history.csv"
+#define MODES_FILE "modes.csv"
 #define MESH_H5_FILE "mesh.h5"
 #define FRAMES_FOLDER "frames"
 #define CHECKPOINTS_FOLDER "checkpoints"
@@ -26,6 +27,10 @@ bool folder_has_status(Scope *scope, const char *folder, const char *status);
 
 // It is bad input if the scene's results would replace a file that Pliant cannot vouch for.
 void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene);
+
+// The same for the series of so many modes. No body can have the name of one.
+void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count);
+#define SWING_NAME "mode.%d"
 
 // Removes all results and checkpoints, and nothing else.
 void folder_clear(Scope *scope, const char *folder);

@@ -208,15 +208,15 @@ static const Vec3 *drawing_displacements(Scope *scratch, const Rows *rows, doubl
     return u;
 }
 
-static void write_grid(const Frames *frames, ParallelFile *file, Showing *showing, int g) {
+static void write_grid(const Frames *frames, ParallelFile *file, Showing *showing, int g,
+                       double time) {
     Scope *scratch = showing->scope;
     const Model *model = frames->model;
     const Grid *grid = &frames->grids[g];
     const Rows *rows = &frames->rows[g];
     const Vec3 *rest = rows->body ? model->placed + rows->body->first_node : rows->drawing.points;
-    const Vec3 *u = rows->body
-                        ? field_values(scratch, showing, rows, FIELD_DISPLACEMENT)
-                        : drawing_displacements(scratch, rows, showing->snapshot->state->time);
+    const Vec3 *u = rows->body ? field_values(scratch, showing, rows, FIELD_DISPLACEMENT)
+                               : drawing_displacements(scratch, rows, time);
     Vec3 *positions = NEW(scratch, Vec3, rows->vertex_count);
     for (Index k = 0; k < rows->vertex_count; k++)
         positions[k] = add(rest[k], u[k]);
@@ -234,20 +234,71 @@ static void write_grid(const Frames *frames, ParallelFile *file, Showing *showin
     }
 }
 
-void frames_write(Frames *frames, int number, const Snapshot *snapshot) {
-    Scope *scratch = scope_open(frames->scope);
+static ParallelFile *begin_frame(Scope *scratch, const Frames *frames, int number,
+                                 const Snapshot *snapshot, double obstacles_time) {
     const char *folder = path_in(scratch, frames->folder, FRAMES_FOLDER);
-    const double time = snapshot->state->time;
     ParallelFile *file =
         file_create(scratch, frames->model->team, numbered_file(scratch, folder, number));
-    file_attribute(file, "time", time);
+    file_attribute(file, "time", snapshot->state->time);
     Showing showing = {scratch, snapshot};
     for (int g = 0; g < frames->grid_count; g++)
-        write_grid(frames, file, &showing, g);
+        write_grid(frames, file, &showing, g, obstacles_time);
+    return file;
+}
+
+static void end_frame(Frames *frames, ParallelFile *file, int number, double time) {
     file_commit(file);
-    scope_close(scratch);
     if (frames->series)
         series_add(frames->series, (ShownFrame){number, time, frames->fields});
+}
+
+void frames_write(Frames *frames, int number, const Snapshot *snapshot) {
+    Scope *scratch = scope_open(frames->scope);
+    const double time = snapshot->state->time;
+    end_frame(frames, begin_frame(scratch, frames, number, snapshot, time), number, time);
+    scope_close(scratch);
+}
+
+// The way back has the same positions as the way there.
+enum { HALF_PERIOD = 6 };
+
+static const char *phase_name(Scope *scope, int phase) {
+    return phase == 0 ? "position" : scope_format(scope, "position_%d", 180 / HALF_PERIOD * phase);
+}
+
+static void write_phases(Scope *scratch, const Model *model, ParallelFile *file, const Rows *rows,
+                         const Vec3 *about, const Vec3 *height) {
+    const Index first = rows->body ? rows->body->first_node : 0;
+    const Vec3 *still = rows->body ? NULL : drawing_displacements(scratch, rows, 0);
+    for (int phase = 1; phase <= HALF_PERIOD; phase++) {
+        const double share = cos(M_PI * phase / HALF_PERIOD);
+        Vec3 *positions = NEW(scratch, Vec3, rows->vertex_count);
+        for (Index k = 0, node = first; k < rows->vertex_count; k++, node++)
+            positions[k] = still ? add(rows->drawing.points[k], still[k])
+                                 : add_scaled(add(model->placed[node], about[node]), share,
+                                              sub(height[node], about[node]));
+        file_lasting_dataset(file, rows->name, phase_name(scratch, phase), &rows->vertex_slab,
+                             VECTOR_ROW, positions);
+    }
+}
+
+void frames_write_swing(Frames *frames, int number, const Snapshot *snapshot, Swing swing) {
+    Scope *scratch = scope_open(frames->scope);
+    ParallelFile *file = begin_frame(scratch, frames, number, snapshot, 0);
+    file_attribute(file, "frequency_hz", swing.frequency);
+    file_attribute(file, "modal_mass", swing.mass);
+    for (int g = 0; g < frames->grid_count; g++)
+        write_phases(scratch, frames->model, file, &frames->rows[g], swing.about,
+                     snapshot->state->u);
+    end_frame(frames, file, number, snapshot->state->time);
+    ShownFrame period[2 * HALF_PERIOD];
+    for (int k = 0; k < COUNT_OF(period); k++)
+        period[k] = (ShownFrame){number, (double)k / COUNT_OF(period), frames->fields,
+                                 phase_name(scratch, k <= HALF_PERIOD ? k : COUNT_OF(period) - k)};
+    if (frames->series)
+        xdmf_write(scratch, frames->folder, scope_format(scratch, SWING_NAME, number + 1),
+                   frames->grids, frames->grid_count, period, COUNT_OF(period));
+    scope_close(scratch);
 }
 
 void frames_publish(Frames *frames, bool urgent) {

@@ -50,6 +50,9 @@ static void put_motion(Row *row, const Snapshot *snapshot) {
         kinetic += dot(momenta[node], state->v[node]) / 2;
         gravitational -= dot(weights[node], add(model->rest[node], state->u[node]));
         wrench_add_at_node(&momentum, model, state->u, node, momenta[node]);
+        const double held = held_vertex_weight(model, node);
+        gravitational -= held * dot(gravity[node], state->u[node]);
+        wrench_add(&momentum, add(model->rest[node], state->u[node]), scale(held, state->v[node]));
     }
     put(row, NULL, "kinetic", SUM, kinetic);
     put(row, NULL, "elastic", SUM, snapshot->energy[ROLE_ELASTIC]);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contact/contact.h"
-#include "model/state.h"
+#include "model/reduced_holds.h"
 #include "model/stress.h"
 
 typedef struct {
@@ -20,6 +20,7 @@ static inline Snapshot take_snapshot(Scope *scope, const Model *model, const Con
                                      const State *state, bool moving) {
     Snapshot snapshot = {model, state, moving, .imbalance = model_field(scope, model)};
     const Forces forces = state_imbalance(model, state, moving, snapshot.imbalance);
+    reduced_find_reactions(model, state, moving, snapshot.imbalance);
     for (int role = 0; role < ROLE_COUNT; role++)
         snapshot.energy[role] = forces.energy[role];
     snapshot.stress =

@@ -31,6 +31,10 @@ static int count_neighbours(Scope *scope, const Model *model) {
     return count;
 }
 
+static const Model *whole_model(const TimeIntegrator *integrator) {
+    return integrator->model->whole ? integrator->model->whole : integrator->model;
+}
+
 static void measure_rank(Scope *scope, const Model *model, double *figures) {
     const Layout *layout = model->layout;
     for (Index node = 0; node < layout->count; node++)
@@ -73,7 +77,7 @@ static void write_costs(Json *json, const Summary *summary, int ranks) {
 
 static void write_json(Json *json, const Summary *summary) {
     const TimeIntegrator *integrator = summary->integrator;
-    const Model *model = integrator->model;
+    const Model *model = whole_model(integrator);
     GlobalId cells = 0;
     for (int b = 0; b < model->scene->body_count; b++)
         cells += model->bodies[b].piece.cell_total;
@@ -100,7 +104,7 @@ void summary_write(Scope *scope, const char *folder, const char *status,
     const Team *team = integrator->model->team;
     Summary summary = {status, integrator, first_step};
     double figures[FIGURES] = {0};
-    measure_rank(scratch, integrator->model, figures);
+    measure_rank(scratch, whole_model(integrator), figures);
     for (int figure = 0; figure < FIGURES; figure++) {
         summary.by_rank[figure] = NEW(scratch, double, team->rank == 0 ? team->size : 0);
         (void)MPI_Gather(&figures[figure], 1, MPI_DOUBLE, summary.by_rank[figure], 1, MPI_DOUBLE, 0,

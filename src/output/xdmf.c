@@ -40,7 +40,7 @@ const Grid *first_grid_with(const Grid *grids, int grid_count, Field field) {
 
 // What all the grids of one frame share.
 typedef struct {
-    const char *file;
+    const char *file, *position;
     const FieldFormat *fields[FIELD_COUNT];
     bool has_rods;
 } Shown;
@@ -54,7 +54,8 @@ static void write_grid(FILE *out, const Shown *shown, const Grid *grid, const ch
     write_data(out, MESH_H5_FILE, grid,
                &(FieldFormat){"cells", true, {NUMBER_INT64, {grid->corners}}});
     fputs("</Topology>\n    <Geometry GeometryType=\"XYZ\">", out);
-    write_data(out, shown->file, grid, &(FieldFormat){"position", false, {NUMBER_DOUBLE, {3}}});
+    write_data(out, shown->file, grid,
+               &(FieldFormat){shown->position, false, {NUMBER_DOUBLE, {3}}});
     fputs("</Geometry>\n", out);
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (shown->fields[field])
@@ -80,7 +81,8 @@ static void write_collection(FILE *out, const Shown *shown, const Grid *grids, i
 
 static void write_frame(Scope *scope, FILE *out, const Grid *grids, int count,
                         const ShownFrame *frame) {
-    Shown shown = {numbered_file(scope, FRAMES_FOLDER, frame->number)};
+    Shown shown = {numbered_file(scope, FRAMES_FOLDER, frame->number),
+                   frame->position ? frame->position : "position"};
     for (Field field = 0; field < FIELD_COUNT; field++) {
         const Grid *grid = first_grid_with(grids, count, field);
         shown.fields[field] = grid && frame->fields & 1u << field ? grid->fields[field] : NULL;

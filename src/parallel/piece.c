@@ -199,15 +199,24 @@ static Piece cut_piece(Scope *scope, const Cutter *cutter, int taker) {
     return piece;
 }
 
-Piece piece_trim(Scope *scope, const Piece *ample, int rank) {
+enum { ALL_COMPONENTS = -1 };
+
+Piece piece_of_component(Scope *scope, const Piece *ample, int rank, Index component) {
     Scope *planning = scope_open(scope);
     int *taker = NEW(planning, int, ample->mesh.vertex_count);
     for (Index v = 0; v < ample->mesh.vertex_count; v++)
-        taker[v] = ample->owner[v] == rank ? 0 : -1;
+        taker[v] = ample->owner[v] == rank &&
+                           (component == ALL_COMPONENTS || ample->component[v] == component)
+                       ? 0
+                       : -1;
     const Cutter cutter = plan_cuts(planning, ample, taker, 1);
     const Piece piece = cut_piece(scope, &cutter, 0);
     scope_close(planning);
     return piece;
+}
+
+Piece piece_trim(Scope *scope, const Piece *ample, int rank) {
+    return piece_of_component(scope, ample, rank, ALL_COMPONENTS);
 }
 
 // One end of a transfer from rank 0. The same code runs at both ends.

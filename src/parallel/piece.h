@@ -27,6 +27,9 @@ void piece_allocate_labels(Scope *scope, Piece *piece);
 // Of a piece that has more than the rank needs, a copy that has no more.
 Piece piece_trim(Scope *scope, const Piece *ample, int rank);
 
+// The same with the cells of one component alone. Their ids and the totals stay those of the body.
+Piece piece_of_component(Scope *scope, const Piece *ample, int rank, Index component);
+
 static inline Index piece_cell_count(const Piece *piece) {
     return piece->mesh.cells[piece->dimension].count;
 }

@@ -100,9 +100,10 @@ typedef struct {
     // Optional: what is wrong with parameters that are each in range, or NULL.
     const char *(*objection)(const double *parameters);
     Moduli (*moduli)(const double *parameters); // of a solid
-    bool may_invert;                            // a tet that is turned inside out pushes back
-    bool small_turns; // it is linear, so a body cannot swing round into balance
-    bool follows_uv;  // its directions are those of the texture
+    bool is_polynomial; // it is Hooke's law in the small or in Green's strain
+    bool may_invert;    // a tet that is turned inside out pushes back
+    bool small_turns;   // it is linear, so a body cannot swing round into balance
+    bool follows_uv;    // its directions are those of the texture
 } MaterialModel;
 
 typedef struct {

@@ -56,7 +56,7 @@ static void body_as_json(Json *json, const Body *body, Totals weight) {
     json_number(json, "mass", body->mass);
     json_number(json, "weight", norm(weight.at_start));
     json_number(json, "weight_at_end", norm(weight.at_end));
-    if (!body->parts)
+    if (body->scene->type != BODY_RIGID)
         json_number(json, "wave_speed", body->wave_speed);
     json_close(json, '}');
 }
@@ -124,7 +124,7 @@ static void print_body(FILE *out, const Body *body, Totals weight, double end) {
     fprintf(out, "  %-11s %g\n", SIZE_NAMES[body_dimension(body)], body->size);
     fprintf(out, "  mass        %g\n", body->mass);
     print_totals(out, "weight", weight, end);
-    if (!body->parts)
+    if (body->scene->type != BODY_RIGID)
         fprintf(out, "  wave speed  %g, which crosses the body in %.3g\n", body->wave_speed,
                 norm(size) / body->wave_speed);
 }

@@ -4,6 +4,7 @@
 #include "parallel/petsc_calls.h"
 #include "run/describe.h"
 #include "run/time_loop.h"
+#include "run/vibrate.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ typedef struct {
     bool json;
     const PliantRunOptions *options;
     bool *finished;
+    const PliantModeOptions *mode_options;
 } Call;
 
 const char *pliant_version(void) {
@@ -70,16 +72,19 @@ static PliantStatus make_call(void (*work)(void *), Call call) {
     return (PliantStatus)outcome;
 }
 
-static void load(void *argument) {
-    const Call *call = argument;
+static Simulation *read_scene(const Call *call, Purpose purpose) {
     Pliant *pliant = call->pliant;
     if (pliant->loaded)
         scope_close(pliant->loaded);
     pliant->simulation = NULL;
     Scope *scope = pliant->loaded = scope_open(pliant->scope);
-    pliant->simulation =
-        simulation_create(scope, pliant->comm, scope_format(scope, "%s", call->path),
-                          call->overrides, call->override_count);
+    return simulation_create(scope, pliant->comm, scope_format(scope, "%s", call->path),
+                             call->overrides, call->override_count, purpose);
+}
+
+static void load(void *argument) {
+    const Call *call = argument;
+    call->pliant->simulation = read_scene(call, FOR_STEPS);
 }
 
 PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *overrides,
@@ -117,4 +122,15 @@ PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
     const PliantStatus status =
         make_call(run, (Call){pliant, .options = options, .finished = &finished});
     return status == PLIANT_OK && !finished ? PLIANT_STOPPED : status;
+}
+
+static void vibrate(void *argument) {
+    const Call *call = argument;
+    find_and_write_modes(read_scene(call, FOR_MODES), call->mode_options);
+}
+
+PliantStatus pliant_modes(Pliant *pliant, const char *scene, const char *const *overrides,
+                          int override_count, const PliantModeOptions *options) {
+    return make_call(vibrate,
+                     (Call){pliant, scene, overrides, override_count, .mode_options = options});
 }

@@ -32,6 +32,7 @@ static void confirm_lock(const Recorder *recorder) {
 }
 
 static Snapshot snapshot_of(Scope *scope, const Simulation *simulation) {
+    simulation_show(simulation);
     return take_snapshot(scope, simulation->model, simulation->contact, simulation->state,
                          simulation->integrator->stage->integrator != STATIC);
 }
@@ -78,8 +79,8 @@ void recorder_open(Recorder *recorder) {
 
 void record_results(Recorder *recorder, bool frame, bool row) {
     Simulation *simulation = recorder->simulation;
-    frame &= recorder->frame_step < simulation->state->step;
-    row &= recorder->row_step < simulation->state->step;
+    frame &= recorder->frame_step < simulation->integrator->state->step;
+    row &= recorder->row_step < simulation->integrator->state->step;
     if (frame || row) {
         Scope *scratch = scope_open(simulation->scope);
         const Snapshot snapshot = snapshot_of(scratch, simulation);
@@ -92,12 +93,13 @@ void record_results(Recorder *recorder, bool frame, bool row) {
 // The results that a checkpoint counts on reach the disk before it does.
 void record_checkpoint(Recorder *recorder) {
     Simulation *simulation = recorder->simulation;
-    if (recorder->checkpoint_step == simulation->state->step)
+    if (recorder->checkpoint_step == simulation->integrator->state->step)
         return;
     phase_begin(simulation->phases, PHASE_CHECKPOINT);
     confirm_lock(recorder);
     if (recorder->history)
         history_sync(recorder->history);
+    simulation_show(simulation);
     checkpoint_write(&recorder->subject, recorder->folder);
     integrator_forget(simulation->integrator);
     recorder->checkpoint_step = simulation->state->step;

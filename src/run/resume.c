@@ -2,8 +2,10 @@
 
 #include "model/clock.h"
 #include "model/constraints.h"
+#include "model/lean.h"
 #include "output/folder.h"
 #include "output/history_file.h"
+#include "run/bases.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -72,6 +74,9 @@ static void take_up(const Recorder *recorder, Restored restored) {
                    "the run is to end at t = %.15g, but %s is at t = %.15g already; set a later "
                    "end, or go on from an earlier checkpoint with --from",
                    last->end, restored.path, state->time);
+    follow_stored_bases(simulation->model);
+    if (simulation->integrator->model != simulation->model)
+        lean_take_up(simulation->integrator->model, simulation->integrator->state, state);
     course_resume(simulation->course);
     model_set_time(simulation->model, state->time, 0);
     team_agree(&simulation->team, simulation->scope);

@@ -1,7 +1,9 @@
 #include "run/simulation.h"
 
 #include "model/clock.h"
+#include "model/lean.h"
 #include "parallel/petsc_calls.h"
+#include "run/bases.h"
 #include "solve/supports.h"
 
 static void destroy_options(void *resource) {
@@ -68,21 +70,10 @@ static void rehearse(Model *model, const SceneStage *stage) {
     }
 }
 
-Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
-                              const char *const *overrides, int override_count) {
-    Simulation *simulation = NEW(scope, Simulation, 1);
-    *simulation = (Simulation){scope, phases_create(scope), team_create(scope, comm)};
-    phase_begin(simulation->phases, PHASE_SETUP);
-    const Team *team = &simulation->team;
-    const Bytes text = team_read_file(team, scope, path, LIMIT_SCENE_BYTES);
-    const Scene *scene = simulation->scene =
-        scene_parse(scope, path, text, overrides, override_count);
-    add_petsc_options(scope, &scene->solver);
-
-    Model *model = simulation->model = model_create(scope, team, scene, simulation->phases);
-    simulation->obstacles = obstacles_create(scope, model);
-    simulation->contact = contact_create(model, simulation->obstacles);
-    simulation->state = state_create(scope, model);
+static void prepare_steps(Simulation *simulation) {
+    Scope *scope = simulation->scope;
+    const Scene *scene = simulation->scene;
+    Model *model = simulation->model;
     simulation->probes = probes_locate(scope, model);
     for (const SceneStage *stage = scene->stages; stage < scene->stages + scene->stage_count;
          stage++) {
@@ -90,12 +81,46 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
         if (stage->integrator == STATIC)
             check_supports(model, stage);
     }
-    simulation->integrator = integrator_create(scope, model, simulation->state);
+    Model *stepped = lean_model(model);
+    simulation->integrator = integrator_create(
+        scope, stepped,
+        stepped == model ? simulation->state : lean_state(stepped, simulation->state));
     integrator_begin(simulation->integrator, scene->stages,
                      next_stop(scene, scene->stages, 0).time);
     simulation->course = course_create(scope, simulation->integrator);
+    simulation_show(simulation);
+}
+
+Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
+                              const char *const *overrides, int override_count, Purpose purpose) {
+    Simulation *simulation = NEW(scope, Simulation, 1);
+    *simulation = (Simulation){scope, phases_create(scope), team_create(scope, comm)};
+    phase_begin(simulation->phases, PHASE_SETUP);
+    const Team *team = &simulation->team;
+    const Bytes text = team_read_file(team, scope, path, LIMIT_SCENE_BYTES);
+    const Scene *scene = simulation->scene =
+        scene_parse_for(scope, path, text, overrides, override_count, purpose);
+    add_petsc_options(scope, &scene->solver);
+
+    Model *model = simulation->model = model_create(scope, team, scene, simulation->phases);
+    simulation->obstacles = obstacles_create(scope, model);
+    provide_bases(model);
+    if (purpose == FOR_STEPS)
+        simulation->contact = contact_create(model, simulation->obstacles);
+    simulation->state = state_create(scope, model);
+    if (purpose == FOR_STEPS)
+        prepare_steps(simulation);
+    else
+        model_set_time(model, 0, 0);
+    team_agree(team, scope);
     phase_end(simulation->phases, PHASE_SETUP);
     return simulation;
+}
+
+void simulation_show(const Simulation *simulation) {
+    const TimeIntegrator *integrator = simulation->integrator;
+    if (integrator->model != simulation->model)
+        lean_show(integrator->model, integrator->state, simulation->state);
 }
 
 void simulation_start(Simulation *simulation) {

@@ -82,6 +82,7 @@ static _Noreturn void close_failed_job(Job *job, Outcome outcome) {
         fail_input(job->scope, (Place){0}, "%s", message);
     }
     course_drop_plan(simulation->course);
+    simulation_show(simulation);
     model_set_time(simulation->model, simulation->state->time, 0);
     const bool is_suspect = simulation->integrator->trouble.is_instability;
     if (is_suspect)

@@ -183,6 +183,47 @@ static void read_strain_limit(SceneBody *body, const Node *limit) {
     body->limit_place = limit->place;
 }
 
+// Only an energy of the second degree in Green's strain, or in the small one, is a polynomial.
+static void check_reducible(const Material *material, const Material *first, const Node *map) {
+    static const char *const beyond[] = {"viscosity", "prony", "surface_tension"};
+    const bool has[] = {material->viscosity > 0, material->prony, material->surface_tension > 0};
+    if (!material->model->is_polynomial)
+        refuse(node_find(map, "model"),
+               "`reduce` cannot represent `%s`, whose forces are no polynomial; use `stvk`, or "
+               "remove `reduce`",
+               material->model->name);
+    if (material->model != first->model)
+        refuse(node_find(map, "model"),
+               "`reduce` cannot join `%s` to `%s`; give all regions one model",
+               material->model->name, first->model->name);
+    for (int k = 0; k < COUNT_OF(beyond); k++)
+        if (has[k])
+            refuse(node_find(map, beyond[k]),
+                   "`reduce` cannot represent `%s`; remove one of them%s", beyond[k],
+                   k < 2 ? ", and damp the body by `damping`" : "");
+}
+
+static void read_reduce(Scope *scope, const Scene *scene, SceneBody *body, const Node *map) {
+    const Node *reduce = node_find(map, "reduce");
+    if (!reduce)
+        return;
+    if (body->type != BODY_SOLID)
+        refuse(reduce, "only a solid can be reduced; remove it");
+    if (body->initial.jitter > 0)
+        refuse(node_find(node_find(map, "initial"), "jitter"),
+               "a body with `reduce` cannot move its vertices one by one; remove it");
+    if (body->material.model)
+        check_reducible(&body->material, first_material(body), node_find(map, "material"));
+    for (int i = 0; i < body->region_count; i++)
+        check_reducible(&body->regions[i].material, first_material(body),
+                        node_at(node_find(map, "regions"), i));
+    Node *cache = node_find(reduce, "cache");
+    body->reduce =
+        (SceneReduce){reduce->place, (int)number_at(reduce, "modes"),
+                      number_at(reduce, "derivatives") != 0, !cache->is_word || cache->number == 0,
+                      cache->is_word ? NULL : read_path(scope, scene->path, cache)};
+}
+
 void read_bodies(Scope *scope, Scene *scene, const Node *root) {
     const Node *entries = node_find(root, "bodies");
     scene->body_count = node_count(entries);
@@ -204,6 +245,7 @@ void read_bodies(Scope *scope, Scene *scene, const Node *root) {
         };
         read_materials(scope, &bodies[i], map);
         read_strain_limit(&bodies[i], node_find(map, "strain_limit"));
+        read_reduce(scope, scene, &bodies[i], map);
         if (bodies[i].type == BODY_ROD)
             check_rod(scene, &bodies[i], map);
         if (bodies[i].type == BODY_RIGID)

@@ -169,6 +169,15 @@ static const Type damping = {.title = "Damping", .keys = KEYS(
     {"mass", &non_negative, "Per time: slows all motion.", .fallback = "0"},
     {"stiffness", &non_negative, "A time: slows only the rate of strain.", .fallback = "0"})};
 
+static const Type reduce = {.title = "Reduction", .keys = KEYS(
+    {"modes", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, LIMIT_REDUCED_MODES)), .required = true,
+     .meaning = "How many shapes each connected part has, beside its rigid motions."},
+    {"derivatives", &flag, .fallback = "true",
+     .meaning = "Whether they include the modes' derivatives, which large bends need."},
+    {"cache", TYPE(SCALAR_PATH, .words = WORDS("auto", "none")), .fallback = "auto",
+     .meaning = "The folder that keeps bases. `auto` is pliant/bases in the user's cache.",
+     .may_change = CHANGES_FILES})};
+
 static const Type body = {.title = "Body", .keys = KEYS(
     {"type", TYPE(.words = body_type_names), .required = true,
      .meaning = "A solid is made of tets, a shell of triangles and a rod of segments. A rigid body "
@@ -189,7 +198,8 @@ static const Type body = {.title = "Body", .keys = KEYS(
     FRICTION,
     {"strain_limit", &positive,
      .meaning = "Of a shell: the largest principal stretch, less 1, that it may have. Explicit stages limit only the stretch of its edges."},
-    UNSUPPORTED("reduce"), UNSUPPORTED("track"))};
+    {"reduce", &reduce, .meaning = "Moves a solid by a few shapes only, whatever its mesh."},
+    UNSUPPORTED("track"))};
 
 // Constraints and loads
 

@@ -103,18 +103,29 @@ static Node *read_root(Scope *scope, const char *path, Bytes text) {
     return root;
 }
 
-const Scene *scene_parse(Scope *scope, const char *path, Bytes text, const char *const *overrides,
-                         int override_count) {
+// The results of modes have the fields that a small motion gives a meaning.
+static void show_modes(Scene *scene) {
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        scene->output.fields[field] &=
+            field == FIELD_DISPLACEMENT || field == FIELD_STRESS || field == FIELD_VON_MISES;
+}
+
+const Scene *scene_parse_for(Scope *scope, const char *path, Bytes text,
+                             const char *const *overrides, int override_count, Purpose purpose) {
     path = scope_format(scope, "%s", path);
     Node *root = read_root(scope, path, text);
     for (int i = 0; i < override_count; i++)
         apply_override(scope, root, overrides[i]);
+    if (purpose == FOR_MODES && !node_find(root, "time") && !node_find(root, "stages"))
+        apply_override(scope, root, "time={step: 1, end: 1}");
     expand_presets(scope, root);
     validate(scope, root, &scene_type);
     share_time_with_stages(root);
     complete(scope, root);
     check_names(root);
     Scene *scene = build_scene(scope, path, root);
+    if (purpose == FOR_MODES)
+        show_modes(scene);
     scene->as_run = yaml_write(scope, root);
     scene->tree = root;
     return scene;

@@ -55,6 +55,15 @@ typedef struct {
     int seed;
 } SceneInitial;
 
+enum { LIMIT_REDUCED_MODES = 100 };
+
+typedef struct {
+    Place place;
+    int modes; // 0 if the body is not reduced
+    bool derivatives, is_cached;
+    const char *cache; // the folder, or NULL for the usual one
+} SceneReduce;
+
 typedef struct {
     Place place;
     const char *name;
@@ -68,6 +77,7 @@ typedef struct {
     Friction friction;
     double strain_limit; // 0 for none
     Place limit_place;
+    SceneReduce reduce;
 } SceneBody;
 
 // All the materials of a shell have one model.
@@ -274,6 +284,13 @@ static inline bool scene_has(const Scene *scene, BodyType type) {
     return false;
 }
 
+static inline bool scene_reduces(const Scene *scene) {
+    for (int b = 0; b < scene->body_count; b++)
+        if (scene->bodies[b].reduce.modes > 0)
+            return true;
+    return false;
+}
+
 // Whether two colliders, which may be one, feel each other. Two obstacles never do.
 bool scene_joins(const Scene *scene, int a, int b);
 // A collider's own value overrides the scene's, and two own values meet at their geometric mean.
@@ -282,7 +299,14 @@ Friction scene_friction(const Scene *scene, int a, int b);
 enum { LIMIT_SCENE_BYTES = 4 << 20, LIMIT_FRAMES = 1000 * 1000 };
 #define LIMIT_STEPS 1e12
 
+typedef enum { FOR_STEPS, FOR_MODES } Purpose;
+
 // `text` is the content of `path`; each override is KEY=VALUE. Opens no file, so that every rank
 // comes to the same result or the same failure.
-const Scene *scene_parse(Scope *scope, const char *path, Bytes text, const char *const *overrides,
-                         int override_count);
+const Scene *scene_parse_for(Scope *scope, const char *path, Bytes text,
+                             const char *const *overrides, int override_count, Purpose purpose);
+
+static inline const Scene *scene_parse(Scope *scope, const char *path, Bytes text,
+                                       const char *const *overrides, int override_count) {
+    return scene_parse_for(scope, path, text, overrides, override_count, FOR_STEPS);
+}

@@ -17,8 +17,7 @@ static const char *absolute_path(Scope *scope, const char *path) {
     return scope_format(scope, "%s/%s", folder, path);
 }
 
-// Gives the path from the working directory, and leaves the absolute one in the tree.
-static const char *read_path(Scope *scope, const char *scene_path, Node *node) {
+const char *read_path(Scope *scope, const char *scene_path, Node *node) {
     const char *slash = strrchr(scene_path, '/');
     const bool from_scene = slash && *node->text != '/' && !is_from_override(node);
     const int folder_length = from_scene ? (int)(slash + 1 - scene_path) : 0;

@@ -25,7 +25,7 @@ struct Band {
 };
 
 static int row_count(const Model *model, Index node) {
-    return is_point(model, node) ? 3 : 1;
+    return model->vertex_of[node] >= 0 && !is_point(model, node) ? 1 : 3;
 }
 
 // Appends what is joined to a node, breadth first, and marks it.
@@ -43,15 +43,15 @@ static void list_from(Scope *scope, Band *band, Index seed, char mark, char *mar
     }
 }
 
-// The last node that one search meets is an end, from which the second starts. A rigid body's
-// vertices take no part in a solve.
+// The last node that one search meets is an end, from which the second starts. Followers
+// take no part in a solve.
 static void order_nodes(Scope *scope, Band *band) {
     const Model *model = band->model;
     Scope *scratch = scope_open(scope);
     char *marks = NEW(scratch, char, model->layout->owned);
     *APPEND(scope, band->cuts) = 0;
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
-        for (Index node = body->scene->type == BODY_RIGID ? body->end_node : body->first_node;
+        for (Index node = has_frames(body) ? body->end_node : body->first_node;
              is_banded(body) && node < body->end_of_packs; node++) {
             const Index listed = band->nodes.count;
             if (marks[node])

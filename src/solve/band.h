@@ -1,5 +1,5 @@
-// The preconditioner for rods and rigid bodies: Cholesky's factor of each strand and each part, as
-// far as one rank owns it, without what joins them to anything else.
+// The preconditioner for rods and bodies with frames: Cholesky's factor of each strand and each
+// part, as far as one rank owns it, without what joins them to anything else.
 //
 // They are far too stiff for any smoother. But numbered along its length a strand is a narrow band,
 // so its factor costs a few products with the matrix.
@@ -10,7 +10,7 @@
 typedef struct Band Band;
 
 static inline bool is_banded(const Body *body) {
-    return body->scene->type == BODY_ROD || body->scene->type == BODY_RIGID;
+    return body->scene->type == BODY_ROD || has_frames(body);
 }
 
 // Nothing here is collective.

@@ -14,6 +14,7 @@
 struct Cholesky {
     Scope *parent;
     const Team *team;
+    bool may_be_indefinite;
     Scope *scope; // of all that follows, which is for one pattern
     PetscObjectId given_id;
     Mat given, whole; // `whole` is `given`, or this rank's copy of all of it
@@ -81,9 +82,9 @@ static Mat upper_triangle(Scope *scope, Mat whole) {
     return upper;
 }
 
-Cholesky *cholesky_create(Scope *scope, const Team *team) {
+Cholesky *cholesky_create(Scope *scope, const Team *team, bool may_be_indefinite) {
     Cholesky *cholesky = NEW(scope, Cholesky, 1);
-    *cholesky = (Cholesky){scope, team};
+    *cholesky = (Cholesky){scope, team, may_be_indefinite};
     return cholesky;
 }
 
@@ -96,6 +97,7 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
     PETSC(scope, MatGetSize(matrix, &unknowns, NULL));
     *cholesky = (Cholesky){cholesky->parent,
                            team,
+                           cholesky->may_be_indefinite,
                            scope,
                            id,
                            matrix,
@@ -104,19 +106,25 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
     if (cholesky->replicated)
         replicate(cholesky);
     const bool serial = team->size == 1 || cholesky->replicated;
-    cholesky->factored = serial && PetscDefined(HAVE_SUITESPARSE)
+    const bool pivots = cholesky->may_be_indefinite && PetscDefined(HAVE_MUMPS);
+    const bool is_usual = serial && !cholesky->may_be_indefinite;
+    cholesky->factored = is_usual && PetscDefined(HAVE_SUITESPARSE)
                              ? upper_triangle(scope, cholesky->whole)
                              : cholesky->whole;
-    PETSC(scope, MatSetOption(cholesky->factored, MAT_SPD, PETSC_TRUE));
-    PETSC(scope, MatGetFactor(cholesky->factored, serial ? SERIAL_SOLVER : MATSOLVERMUMPS,
-                              MAT_FACTOR_CHOLESKY, &cholesky->factor));
+    PETSC(scope, MatSetOption(cholesky->factored,
+                              cholesky->may_be_indefinite ? MAT_SYMMETRIC : MAT_SPD, PETSC_TRUE));
+    const MatSolverType solver = is_usual            ? SERIAL_SOLVER
+                                 : serial && !pivots ? MATSOLVERPETSC
+                                                     : MATSOLVERMUMPS;
+    PETSC(scope, MatGetFactor(cholesky->factored, solver, MAT_FACTOR_CHOLESKY, &cholesky->factor));
     petsc_own(scope, cholesky->factor);
 
     // CHOLMOD would print a warning for each indefinite matrix, which is routine here.
     PETSC(scope, PetscOptionsSetValue(NULL, "-mat_cholmod_print", "0"));
     IS rows = NULL, columns = NULL;
-    if (serial) {
-        PETSC(scope, MatGetOrdering(cholesky->factored, SERIAL_ORDERING, &rows, &columns));
+    if (serial && !pivots) {
+        PETSC(scope, MatGetOrdering(cholesky->factored, is_usual ? SERIAL_ORDERING : MATORDERINGND,
+                                    &rows, &columns));
         petsc_own(scope, rows);
         petsc_own(scope, columns);
     }

@@ -210,8 +210,8 @@ static void linearize_drag(Scope *scratch, const Equations *equations, const Ite
         }
     for (Index node = 0; node < model->layout->count; node++)
         v[node] = sub(iterate->v[node], v[node]);
-    rigids_gather(model, exact);
-    rigids_gather(model, tangent);
+    model_gather(model, iterate->u, exact);
+    model_gather(model, iterate->u, tangent);
     matrix_add_product(matrix, 1 / equations->velocity_rate, v, tangent);
     for (Index node = 0; node < model->layout->owned; node++)
         rhs[node] = add(rhs[node], sub(exact[node], tangent[node]));
@@ -232,7 +232,7 @@ void equations_linearize_start(const Equations *equations, const Iterate *iterat
          term++)
         if (term->type->hessian && term->role != ROLE_DRAG)
             term->type->hessian(term->self, &still, convexity, matrix);
-    matrix_add_links(matrix);
+    model_add_links(model, iterate->u, matrix);
     equations_add_inertia(equations, iterate, convexity, shifts, matrix);
     scope_close(scratch);
 }

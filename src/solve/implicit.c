@@ -3,6 +3,7 @@
 #include "model/clock.h"
 #include "model/constraints.h"
 #include "model/loads.h"
+#include "model/reduced.h"
 #include "model/stepping.h"
 #include "solve/newton.h"
 #include "solve/spin_rates.h"
@@ -79,6 +80,7 @@ static void pose_statics(Equations *equations) {
 static bool is_free(const Implicit *implicit, int b) {
     const Scene *scene = implicit->equations.model->scene;
     bool free = implicit->newton->converged || scene->obstacle_count + scene->load_count == 0;
+    free &= !has_held_part(&implicit->equations.model->bodies[b]);
     for (int c = 0; c < scene->constraint_count; c++)
         free &= scene->constraints[c].body != b || ties_to_body(scene, &scene->constraints[c]) ||
                 !is_later(scene, scene->constraints[c].until, implicit->equations.state->time);

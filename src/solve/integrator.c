@@ -114,7 +114,7 @@ void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, doubl
         stand_still(model, state);
     else
         start_moving(model, state, stage->step > 0 ? fmin(stage->step, left) : 1e-4 * left);
-    if (stage->integrator == GENERALIZED_ALPHA && stage->rho_inf < 1 && state->step > 0)
+    if (stage->integrator == GENERALIZED_ALPHA && stage->rho_inf < 1)
         implicit_note_shocks(integrator->implicit, fmin(stage->step, left));
     if (takes_central_differences(stage))
         explicit_begin(integrator->explicit);

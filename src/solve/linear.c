@@ -119,7 +119,7 @@ static PetscInt iterations_worth_a_factor(const Model *model) {
     double solid = 0, shell = 0;
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
         *(body->piece.dimension == TETS ? &solid : &shell) +=
-            3 * (double)(body->piece.vertex_total + body->packs.set.total);
+            3 * (double)(!is_reduced(body) * body->piece.vertex_total + body->packs.set.total);
     return (PetscInt)fmax(250, fmax(solid / 100, 1.5 * sqrt(shell)));
 }
 
@@ -264,6 +264,13 @@ void linear_restart(Linear *linear) {
     PETSC(scope, VecZeroEntries(linear->solution));
 }
 
+static bool all_are_banded(const Model *model) {
+    for (int b = 0; b < model->scene->body_count; b++)
+        if (!is_banded(&model->bodies[b]))
+            return false;
+    return true;
+}
+
 Linear *linear_create(Scope *scope, const Model *model) {
     if (3 * model->layout->total > PETSC_MAX_INT)
         fail_input(scope, (Place){model->scene->path},
@@ -274,7 +281,7 @@ Linear *linear_create(Scope *scope, const Model *model) {
                        model_matrix(scope, model),
                        .weights = NEW(scope, double, model->scene->body_count),
                        .placement = placement_create(scope, model),
-                       .factor = cholesky_create(scope, model->team)};
+                       .factor = cholesky_create(scope, model->team, false)};
     PETSC(scope, MatCreateVecs(linear->matrix->mat, &linear->solution, &linear->rhs));
     PETSC(scope, VecDuplicate(linear->rhs, &linear->residual));
     PETSC(scope, VecDuplicate(linear->rhs, &linear->work));
@@ -283,10 +290,9 @@ Linear *linear_create(Scope *scope, const Model *model) {
     petsc_own(scope, linear->rhs);
     petsc_own(scope, linear->residual);
     linear_restart(linear);
-    const Scene *scene = model->scene;
     if (linear->ours && linear->placement.is_banded)
         linear->band = band_create(scope, model, linear->matrix);
-    if (linear->ours && (scene_has(scene, BODY_SOLID) || scene_has(scene, BODY_SHELL)))
+    if (linear->ours && !all_are_banded(model))
         linear->two_level = two_level_create(scope, model->team, linear->matrix, &linear->placement,
                                              model->vertex_total);
     if (linear->two_level && !linear->band) {

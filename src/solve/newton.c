@@ -14,6 +14,8 @@ enum { LASTING_PATIENCE = 7, MOST_PATIENCE = 31 };
 
 // By how much a linear solve lowers the residual, at least.
 static const double LOOSEST_SOLVE = 0.03;
+// For the motions that a rigid body cannot make and, in statics, for those that it can.
+static const double RIGID_STIFFENING = 1e6, RIGID_STEADYING = 1e-8;
 
 Newton *newton_create(Scope *scope, const Equations *equations) {
     const Model *model = equations->model;
@@ -81,8 +83,8 @@ static void set_up_system(Newton *newton) {
         matrix_add_product(matrix, -1, newton->search.direction, newton->rhs);
         constraints_keep_free_at(model->constraints, newton->search.now.u, newton->rhs);
     }
-    rigids_hold_matrix(model->constraints, newton->search.now.u, newton->equations->inertia > 0,
-                       matrix);
+    rigids_hold_matrix(model->constraints, newton->search.now.u, RIGID_STIFFENING,
+                       newton->equations->inertia > 0 ? 0 : RIGID_STEADYING, matrix);
     matrix_hold(matrix, model->constraints->freedom);
     matrix_end(matrix);
 }

@@ -53,7 +53,7 @@ static bool is_at_targets(const Model *model, const Vec3 *u) {
     double away = rigids_add_way(model->constraints, u, NULL);
     for (Index h = 0; h < model->constraints->holds.count; h++) {
         const Hold *hold = &model->constraints->holds.items[h];
-        away += !is_rigid(model_body(model, hold->node)) &&
+        away += !is_follower(model, hold->node) &&
                 norm(hold_way(hold, u[hold->node])) > 8 * DBL_EPSILON * norm(u[hold->node]);
     }
     return team_total(model->team, away) == 0;
@@ -81,7 +81,7 @@ void search_aim_at_targets(const Search *search) {
     const Constraints *constraints = search->equations->model->constraints;
     for (Index h = 0; h < constraints->holds.count; h++) {
         const Index node = constraints->holds.items[h].node;
-        if (!is_rigid(model_body(constraints->model, node)))
+        if (!is_follower(constraints->model, node))
             search->direction[node] =
                 add(search->direction[node],
                     hold_way(&constraints->holds.items[h], search->now.u[node]));

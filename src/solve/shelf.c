@@ -135,6 +135,6 @@ void shelf_linearize(Shelf *shelf, const Iterate *iterate, double convexity, con
         shelf->has_body[b] = true;
     }
     add_terms(shelf, &point, false, matrix);
-    matrix_add_links(matrix);
+    model_add_links(model, iterate->u, matrix);
     equations_add_inertia(shelf->equations, iterate, convexity, shifts, matrix);
 }

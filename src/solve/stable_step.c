@@ -3,7 +3,7 @@
 #include "base/noise.h"
 #include "model/constraints.h"
 #include "model/loads.h"
-#include "model/rigid.h"
+#include "model/reduced.h"
 
 #include <string.h>
 
@@ -55,9 +55,10 @@ static void apply_damping(const Operator *op, const Vec3 *x, Vec3 *product) {
 static void apply_operator(const Operator *op, Vec3 *x, Vec3 *product) {
     const Model *model = op->model;
     rigids_spread(model, x);
+    reduced_spread(model, op->u, x);
     layout_share(model->layout, x);
     (op->role == ROLE_ELASTIC ? apply_stiffness : apply_damping)(op, x, product);
-    rigids_gather(model, product);
+    model_gather(model, op->u, product);
     for (Index node = 0; node < model->layout->owned; node++)
         product[node] = scale(1 / model->mass[node], product[node]);
     constraints_keep_free_at(model->constraints, op->u, product);

@@ -39,7 +39,7 @@ static void screw_add(Screw *sum, double factor, Screw a) {
 
 static Part *sum_parts(Scope *scope, const Model *model, const Body *body, const Vec3 *pressure) {
     Part *parts = NEW(scope, Part, body->piece.component_total);
-    for (Index node = body->first_node; node < end_of_points(body); node++) {
+    for (Index node = body->first_node; node < body->end_of_points; node++) {
         Part *part = &parts[model_component(model, node)];
         const Vec3 load = sub(model->loads->force[node], pressure[node]);
         screw_add(&part->load, 1, screw_of(body, model->rest[node], load));

@@ -47,5 +47,6 @@ const MaterialModel linear_model = {
                "degrees.",
     HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &damping}},
+    .is_polynomial = true,
     .small_turns = true,
 };

@@ -11,6 +11,15 @@ static double coordinate(int point, int corner) {
     return FAR + (point == corner) * NEARER;
 }
 
+void tet_point(int point, double l[4]) {
+    for (int corner = 0; corner < 4; corner++)
+        l[corner] = coordinate(point, corner);
+}
+
+double bulk_at_points(Moduli moduli) {
+    return fmin(bulk_modulus(moduli), MOST_BULK_PER_SHEAR * moduli.mu);
+}
+
 double weight_at_node(int point, int node) {
     const int *ends = node < 4 ? (int[]){node, node} : EDGE_ENDS[node - 4];
     return (0.5 * ((ends[0] == point) + (ends[1] == point)) - FAR) / NEARER;
@@ -19,10 +28,9 @@ double weight_at_node(int point, int node) {
 static void quadratic_prepare(const double *parameters, const RestShape *rest, double *constants) {
     for (int q = 0; q < TET_POINTS; q++, constants += TET_CONSTANTS) {
         RestShape tangent;
-        curved_slopes(
-            TETS,
-            (double[]){coordinate(q, 0), coordinate(q, 1), coordinate(q, 2), coordinate(q, 3)},
-            rest->at, tangent.at);
+        double l[4];
+        tet_point(q, l);
+        curved_slopes(TETS, l, rest->at, tangent.at);
         tet_prepare(parameters, &tangent, constants);
         constants[TET_VOLUME] /= TET_POINTS;
     }
@@ -126,7 +134,7 @@ static void open_points(const Batch *batch, Points *points) {
     point->velocity_rate = batch->velocity_rate;
     point->step = batch->step;
     const Moduli moduli = batch->moduli;
-    const double most = MOST_BULK_PER_SHEAR * moduli.mu;
+    const double most = bulk_at_points(moduli);
     points->excess = bulk_modulus(moduli) - most;
     if (points->excess > 0)
         measure_dilatation(points);

@@ -11,6 +11,10 @@
 
 enum { TET_POINTS = 4 };
 
+// The barycentric coordinates of one, and the part of a bulk modulus that they bear.
+void tet_point(int point, double l[4]);
+double bulk_at_points(Moduli moduli);
+
 // Wraps an elastic or a damping kernel, which must stay where it is.
 Kernel quadratic_kernel(const Kernel *linear);
 

@@ -10,4 +10,5 @@ const MaterialModel stvk_model = {
                "squeezed to under 58 % of its length.",
     HOOKE_SOLID,
     .energies = {{ON_CELLS, &elastic, &finite_strain_damping}},
+    .is_polynomial = true,
 };

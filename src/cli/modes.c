@@ -1,0 +1,63 @@
+// pliant modes
+#include "cli/session.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void on_log(void *notes, PliantLevel level, const char *line) {
+    print_log(notes, level, line);
+}
+
+static int read_count(Scope *scope, const char *text) {
+    if (!text)
+        fail_input(scope, (Place){0}, "`pliant modes` needs -n N, the number of modes");
+    const double count = strtod(text, NULL);
+    if (text[strspn(text, "0123456789")] || count < 1 || count > 1e6)
+        fail_input(scope, (Place){0}, "-n %s: give a whole number of modes, such as 10", text);
+    return (int)count;
+}
+
+static double read_frequency(Scope *scope, const char *text) {
+    char *end = NULL;
+    const double frequency = text ? strtod(text, &end) : 0;
+    if ((end && *end) || !isfinite(frequency) || frequency < 0)
+        fail_input(scope, (Place){0}, "--near %s: give a frequency, such as 440 or 1.2e3", text);
+    return frequency;
+}
+
+static void find(Scope *scope, const Arguments *arguments) {
+    const bool quiet = arguments->given & OPTION_QUIET;
+    const int count = read_count(scope, arguments->count);
+    const PliantModeOptions options = {
+        .folder = arguments->output ? arguments->output
+                                    : default_folder(scope, arguments->file, "-modes"),
+        .overwrite = arguments->given & OPTION_OVERWRITE,
+        .count = count,
+        .near = read_frequency(scope, arguments->near),
+        .frequencies = NEW(scope, double, count)};
+    Pliant *pliant = open_library(scope, (PliantObserver){on_log, NULL, quiet ? NULL : stdout});
+    require(scope, pliant,
+            pliant_modes(pliant, arguments->file, arguments->overrides.items,
+                         arguments->overrides.count, &options));
+    if (!is_first_rank())
+        return;
+    warn_of_unused_options();
+    if (quiet)
+        return;
+    puts("mode  frequency");
+    for (int m = 0; m < count; m++)
+        printf("%4d  %.7g\n", m + 1, options.frequencies[m]);
+    printf("open %s/mode.1.xdmf in ParaView and press Play, or results.xdmf for all\n",
+           options.folder);
+}
+
+const Command modes_command = {
+    "modes",
+    "SCENE",
+    OPTION_COUNT | OPTION_NEAR | OPTION_MODES_OUTPUT | OPTION_SET | OPTION_OVERWRITE |
+        OPTION_QUIET | OPTION_PETSC,
+    "-n N [--near HZ] [-o DIR] [--set KEY=VALUE]... [--overwrite] [--quiet]\n"
+    "                          [-- PETSC_OPTIONS...]",
+    "Find a scene's natural frequencies, and write the shapes of their modes.",
+    find};

@@ -1,0 +1,84 @@
+// Reduced solids. Each connected part of one is a rigid frame (model/rigid.h) with r displacements
+// Φ that ride on it: a vertex at X goes where the frame takes the point X + Φ q. A part that is
+// held keeps its frame at rest.
+//
+// The q are packed three to a node, on the rank that has the frame's masses. ΦᵀM Φ is the part's
+// mass times I, so each is a length, and has that mass. The vertices only follow.
+//
+// Functions that take a Model are collective, and do nothing without reduced bodies.
+#pragma once
+
+#include "model/rigid.h"
+#include "model/state.h"
+#include "physics/reduced/polynomial.h"
+
+// Of a part whose nodes this rank owns.
+typedef struct {
+    Polynomial *elastic, *material;
+} PartForces;
+
+struct Reduction {
+    int size;        // r
+    Vec3 *basis;     // r for each owned vertex
+    double *weights; // of those: the row sums of their mass matrix
+    bool *is_held;   // each part
+    Scope *forces_scope;
+    PartForces *forces;  // of each part
+    uint64_t basis_hash; // of the basis that those are for
+    struct ReducedLoads *loads;
+};
+
+static inline const Vec3 *vertex_basis(const Body *body, Index node) {
+    return body->reduction->basis +
+           (size_t)body->reduction->size * (size_t)(node - body->first_node);
+}
+
+static inline bool has_held_part(const Body *body) {
+    for (Index p = 0; body->reduction && p < body->piece.component_total; p++)
+        if (body->reduction->is_held[p])
+            return true;
+    return false;
+}
+
+static inline bool is_held_mass(const Model *model, Index node) {
+    const Reduction *reduction = model_body(model, node)->reduction;
+    return reduction && is_mass(model, node) && reduction->is_held[model_component(model, node)];
+}
+
+// A part's values of a field: at its masses, and then its q.
+typedef struct {
+    Quartet masses;
+    double q[LIMIT_REDUCED_MODES + 2];
+} PartValues;
+
+// Of every part of a body, on every rank.
+const PartValues *reduced_values(Scope *scope, const Model *model, const Body *body,
+                                 const Vec3 *field);
+
+// Before the rigid bodies are placed: keeps what the vertices weigh.
+void reduced_create(Model *model);
+
+// Gives the owned vertices the displacements that their parts have in u.
+void reduced_place(const Model *model, Vec3 *u);
+// The same for a rate or a small change at u, and its transpose, which moves forces to the parts.
+void reduced_spread(const Model *model, const Vec3 *u, Vec3 *field);
+void reduced_gather(const Model *model, const Vec3 *u, Vec3 *forces);
+
+// How an owned vertex moves with its part's nodes: three rows of `width` each.
+void reduced_jacobian(const Model *model, Index node, const PartValues *u, int width, double *rows);
+
+// The mass that a push on an owned vertex meets, about. Not collective.
+double reduced_vertex_mass(const Model *model, Index node);
+
+// Replaces the initial state by the nearest that the parts can have.
+void reduced_start(const Model *model, State *state);
+
+#define EACH_REDUCED(model, body)                                                                  \
+    for (const Body *(body) = (model)->bodies;                                                     \
+         (body) < (model)->bodies + (model)->scene->body_count; (body)++)                          \
+        if ((body)->reduction)
+
+// Those of a body whose nodes this rank owns, held or not.
+#define EACH_PART_HERE(model, body, p)                                                             \
+    for (Index p = 0; (p) < (body)->piece.component_total; (p)++)                                  \
+        if ((body)->parts[p].home.rank == (model)->team->rank)

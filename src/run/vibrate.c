@@ -1,0 +1,109 @@
+#include "run/vibrate.h"
+
+#include "io/folder_lock.h"
+#include "model/inertia.h"
+#include "model/reduced.h"
+#include "output/folder.h"
+#include "output/mode_files.h"
+#include "solve/modes.h"
+
+enum { LIMIT_MODES = 2000 };
+
+typedef struct {
+    Scope *scope;
+    Simulation *simulation;
+    const PliantModeOptions *options;
+} Job;
+
+static void claim_folder(void *argument) {
+    const Job *job = argument;
+    const char *folder = job->options->folder;
+    make_folder(job->scope, folder);
+    lock_folder(job->scope, folder);
+    if ((folder_has_scene(job->scope, folder) || folder_has_checkpoints(job->scope, folder)) &&
+        !job->options->overwrite)
+        fail_input(job->scope, (Place){0},
+                   "%s holds earlier results; choose another folder with -o, or replace them with "
+                   "--overwrite",
+                   folder);
+    folder_refuse_foreign(job->scope, folder, job->simulation->scene);
+    folder_refuse_foreign_swings(job->scope, folder, job->options->count);
+}
+
+static void start_folder(void *argument) {
+    const Job *job = argument;
+    const char *folder = job->options->folder;
+    folder_clear(job->scope, folder);
+    make_folder(job->scope, path_in(job->scope, folder, FRAMES_FOLDER));
+    folder_write_scene(job->scope, folder, job->simulation->scene, "");
+}
+
+static void refuse_options(Scope *scope, const PliantModeOptions *options) {
+    if (options->count < 1 || options->count > LIMIT_MODES)
+        fail_input(scope, (Place){0}, "%d modes are asked for; ask for at least 1 and at most %d",
+                   options->count, LIMIT_MODES);
+    if (!(options->near >= 0 && options->near < 1e100))
+        fail_input(scope, (Place){0}, "no mode is near the frequency %g; give one of 0 or more",
+                   options->near);
+}
+
+// Gives the followers and the ghosts their part in each.
+static const ShownMode *solve(const Job *job) {
+    const Model *model = job->simulation->model;
+    const Scene *scene = model->scene;
+    const int count = job->options->count;
+    const double target = pow(2 * M_PI * job->options->near, 2);
+    Scope *solving = scope_open(job->scope);
+    const Vibration *vibration =
+        vibration_create(solving, model, job->simulation->state->u, count, target);
+    if (count > vibration->freedoms.total)
+        fail_input(
+            job->scope, scene->bodies[0].place,
+            "%d modes are asked for, but the bodies have only %lld unknowns that are free to "
+            "move; ask for fewer, or refine the mesh",
+            count, (long long)vibration->freedoms.total);
+    const Modes modes = find_modes(solving, vibration, count, target);
+    ShownMode *shown = NEW(job->scope, ShownMode, count);
+    for (int m = 0; m < count; m++) {
+        Vec3 *shape = COPY(job->scope, modes.items[m].shape, model->layout->count);
+        rigids_spread(model, shape);
+        reduced_spread(model, job->simulation->state->u, shape);
+        layout_share(model->layout, shape);
+        const double eigenvalue = modes.items[m].eigenvalue;
+        shown[m] = (ShownMode){copysign(sqrt(fabs(eigenvalue)), eigenvalue) / (2 * M_PI), shape};
+    }
+    scope_close(solving);
+    return shown;
+}
+
+static void work(void *argument) {
+    Job *job = argument;
+    const Simulation *simulation = job->simulation;
+    const Scene *scene = simulation->scene;
+    const PliantModeOptions *options = job->options;
+    refuse_options(job->scope, options);
+    team_delegate(&simulation->team, job->scope, claim_folder, job);
+    if (scene->load_count > 0 || scene->obstacle_count > 0 ||
+        norm(vector_value(&scene->gravity, vec3(0, 0, 0), 0)) > 0)
+        note(job->scope, "gravity, loads and contact have no part in the modes");
+    inertia_choose(simulation->model, false);
+    const ShownMode *modes = solve(job);
+    if (modes[0].frequency < 0)
+        warn(job->scope, "the bodies are not stable as they start: a negative frequency is the "
+                         "rate at which its mode grows, over 2π");
+    team_delegate(&simulation->team, job->scope, start_folder, job);
+    mode_files_write(job->scope, simulation->model, simulation->obstacles, simulation->state, modes,
+                     options->count, options->folder);
+    for (int m = 0; options->frequencies && m < options->count; m++)
+        options->frequencies[m] = modes[m].frequency;
+}
+
+// The job's scope holds the folder's lock, which even a failure must not keep.
+void find_and_write_modes(Simulation *simulation, const PliantModeOptions *options) {
+    Job job = {scope_open(simulation->scope), simulation, options};
+    const Outcome outcome = attempt(simulation->scope, work, &job);
+    if (outcome != SYSTEM_FAULT)
+        scope_close(job.scope);
+    if (outcome != SUCCESS)
+        fail_again(simulation->scope);
+}

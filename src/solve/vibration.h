@@ -1,0 +1,34 @@
+// Small motions about a displacement: the stiffness K of the elastic terms there, the mass M, and
+// solves with K + shift M. Loads, damping and contact have no part. Everything is collective.
+#pragma once
+
+#include "solve/cholesky.h"
+#include "solve/freedoms.h"
+#include "solve/linear.h"
+
+typedef struct {
+    Scope *scope;
+    const Model *model;
+    const Vec3 *u;
+    Freedoms freedoms;
+    BlockMatrix *matrix; // K + shift M
+    double shift;
+    double *diagonal; // of K: a third of the trace at each owned node
+    bool *is_idle;    // the spare places of nodes that hold no point
+    // One or the other. Large solids are solved by CG, in a fraction of a factor's memory.
+    Cholesky *factor;
+    Linear *linear;
+    double slow_rate; // with CG: an eigenvalue that is small even for the largest body
+    Vec input, output;
+} Vibration;
+
+// For `count` modes: the lowest, or those near the eigenvalue `target` if that is not 0. `u` must
+// hold the ghosts' values, and stay. The terms are left firm, and unfit for steps.
+Vibration *vibration_create(Scope *scope, const Model *model, const Vec3 *u, int count,
+                            double target);
+
+// On fields at the owned nodes that are free already. CG lowers the residual by `reduction`.
+void vibration_solve(const Vibration *vibration, const Vec3 *force, double reduction, Vec3 *x);
+void vibration_multiply(const Vibration *vibration, const Vec3 *x, Vec3 *force);
+
+double field_dot(const Model *model, const Vec3 *x, const Vec3 *y);
