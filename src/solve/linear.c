@@ -333,11 +333,10 @@ static KSPConvergedReason iterate_in_floats(Linear *linear) {
     return iterate(linear, linear->compact_ksp);
 }
 
-// Floats are for solves that Newton's method checks and mends.
-static KSPConvergedReason solve_prepared(Linear *linear) {
+static KSPConvergedReason solve_prepared(Linear *linear, SolveCare care) {
     PETSC(linear->scope, weighted_norm(linear, linear->rhs, &linear->excess));
     const bool is_exact =
-        linear->model->scene->solver.newton_steps > 0 || linear->excess * LEAST_FLOAT_REDUCTION > 1;
+        care == SOLVE_FINAL || linear->excess * LEAST_FLOAT_REDUCTION > 1;
     if (!linear->compact_ksp || is_direct(linear) || is_exact)
         return iterate(linear, linear->ksp);
     const KSPConvergedReason reason = iterate_in_floats(linear);
@@ -357,8 +356,8 @@ static void go_direct(Linear *linear) {
 
 // A solve that ran out of iterations still gives a direction downhill, which Newton's method uses.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals,
-                  bool is_rough, Vec3 *x) {
-    linear->compact.is_rough = is_rough;
+                  SolveCare care, Vec3 *x) {
+    linear->compact.is_rough = care == SOLVE_ROUGH;
     for (int b = 0; b < linear->model->scene->body_count; b++)
         linear->weights[b] = goals[b] > 0 ? 1 / goals[b] : 0;
     fill_vector(linear, linear->rhs, rhs);
@@ -368,10 +367,10 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
         return false;
     linear->prepared_version = linear->matrix->version;
     linear->is_factored = is_direct(linear);
-    const KSPConvergedReason reason = solve_prepared(linear);
+    const KSPConvergedReason reason = solve_prepared(linear, care);
     if (reason == KSP_DIVERGED_ITS && linear->may_factor && !is_direct(linear)) {
         go_direct(linear);
-        return linear_solve(linear, u, rhs, goals, is_rough, x);
+        return linear_solve(linear, u, rhs, goals, care, x);
     }
     if (is_direct(linear))
         linear->direct.left--;

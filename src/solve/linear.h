@@ -25,9 +25,14 @@ DirectSolves *linear_direct_solves(Linear *linear);
 // Forgets all that earlier solves have left in PETSc's solvers.
 void linear_restart(Linear *linear);
 
+typedef enum {
+    SOLVE_FINAL,   // nothing mends the result, so it is in doubles
+    SOLVE_CHECKED, // by the caller, who solves again for what is left
+    SOLVE_ROUGH,   // and so is the matrix: a shell may end sooner, with most of its energy
+} SolveCare;
+
 // Solves A x = rhs for the matrix as assembled at displacement u, ghosts and all, until each body's
-// residual has a norm below its entry of `goals`, as far as CG can tell. If the matrix `is_rough`,
-// a shell may end sooner, with most of its energy. False if the matrix shows itself not to be
-// positive definite.
+// residual has a norm below its entry of `goals`, as far as CG can tell. False if the matrix shows
+// itself not to be positive definite.
 bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *goals,
-                  bool is_rough, Vec3 *x);
+                  SolveCare care, Vec3 *x);

@@ -130,8 +130,11 @@ static bool find_direction(Newton *newton, double reduction) {
     // solved.
     const bool is_rough = newton->blend.convexity > 0 && newton->equations->inertia > 0 &&
                           scene_has(model->scene, BODY_SHELL);
+    const SolveCare care = model->scene->solver.newton_steps > 0 ? SOLVE_FINAL
+                           : is_rough                            ? SOLVE_ROUGH
+                                                                 : SOLVE_CHECKED;
     const bool solved = linear_solve(newton->linear, newton->search.now.u, newton->rhs,
-                                     newton->limits, is_rough, newton->search.direction);
+                                     newton->limits, care, newton->search.direction);
     constraints_keep_free_at(model->constraints, newton->search.now.u, newton->search.direction);
     const bool downhill = measure_gains(newton) >= 0;
     if (!newton->search.arrived)

@@ -137,7 +137,7 @@ static void solve_by_cg(const Vibration *vibration, const Vec3 *force, double re
     const double goal = reduction * sqrt(field_dot(model, force, force));
     for (int b = 0; b < model->scene->body_count; b++)
         goals[b] = goal;
-    if (!linear_solve(vibration->linear, vibration->u, force, goals, false, x))
+    if (!linear_solve(vibration->linear, vibration->u, force, goals, SOLVE_CHECKED, x))
         fail_solve(scratch,
                    "the bodies are not stable as they start, so they have no lowest modes; "
                    "lessen `initial`, or ask for modes --near a frequency");

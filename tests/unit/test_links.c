@@ -230,7 +230,7 @@ static const Vec3 *solve(const System *system) {
     const Vec3 *rhs = random_field(system);
     Vec3 *x = model_field(system->scope, system->model);
     CHECK(linear_solve(system->linear, model_field(system->scope, system->model),
-                       local_part(system, rhs), (double[]){1e-9, 1e-9, 1e-9}, false, x));
+                       local_part(system, rhs), (double[]){1e-9, 1e-9, 1e-9}, SOLVE_CHECKED, x));
     const Vec3 *solution = gathered(system, x);
     CHECK_NEAR(difference(system, dense_product(system, solution), rhs), 0, 1e-6);
     return solution;
