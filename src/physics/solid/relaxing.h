@@ -3,7 +3,8 @@
 // T is the second Piola stress of the material's part for its shape: that with the bulk modulus 0.
 // Each term of the series has a stress Hᵢ that trails T, dHᵢ/dt = (T − Hᵢ)/τᵢ, and the whole stress
 // is the elastic one less Σ gᵢ Hᵢ (after Simo 1987). So under a fixed strain of any size, the
-// deviator relaxes as 1 − Σ gᵢ (1 − exp(−t/τᵢ)).
+// stress is that of the same material with its bulk modulus, and with its shear modulus times
+// 1 − Σ gᵢ (1 − exp(−t/τᵢ)).
 #pragma once
 
 #include "physics/kernel.h"
