@@ -4,11 +4,19 @@ import copy
 
 import numpy as np
 
-SOLID_MODELS = ["linear", "stvk", "neo-hookean"]
+HOOKE_MODELS = ["linear", "corotated", "stvk", "neo-hookean", "stable-neo-hookean"]
+SOLID_MODELS = [*HOOKE_MODELS, "mooney-rivlin"]
 
 # One material of each model. test_convergence.py checks that none is missing.
 MATERIALS = {
-    **{m: {"model": m, "young": 1e6, "poisson": 0.3, "density": 1000} for m in SOLID_MODELS},
+    **{m: {"model": m, "young": 1e6, "poisson": 0.3, "density": 1000} for m in HOOKE_MODELS},
+    "mooney-rivlin": {  # with the same moduli at small strain
+        "model": "mooney-rivlin",
+        "c10": 1e6 / 2.6 * 0.35,
+        "c01": 1e6 / 2.6 * 0.15,
+        "bulk": 1e6 / 1.2,
+        "density": 1000,
+    },
     "discrete-shell": {
         "model": "discrete-shell",
         "k_bend": 0.5,
@@ -120,16 +128,42 @@ def density_of(material):
 
 
 def lame(material):
+    if material["model"] == "mooney-rivlin":
+        mu = 2 * (material["c10"] + material["c01"])
+        return mu, material["bulk"] - 2 * mu / 3
     young, poisson = material["young"], material["poisson"]
     return young / (2 + 2 * poisson), young * poisson / ((1 + poisson) * (1 - 2 * poisson))
+
+
+def mooney_rivlin_response(material, gradient):
+    c10, c01, bulk = (material[key] for key in ("c10", "c01", "bulk"))
+    one, volume = np.eye(3), np.linalg.det(gradient)
+    left = gradient @ gradient.T / volume ** (2 / 3)
+    inverse = np.linalg.inv(left)
+    energy = c10 * (np.trace(left) - 3) + c01 * (np.trace(inverse) - 3)
+    extra = 2 * (c10 * left - c01 * inverse) / volume
+    stress = extra + (bulk * (volume - 1) - np.trace(extra) / 3) * one
+    return energy + bulk / 2 * (volume - 1) ** 2, stress
 
 
 def solid_response(material, gradient):
     """The energy density and Cauchy's stress at a deformation gradient, from the textbooks."""
     mu, lam = lame(material)
     one, volume = np.eye(3), np.linalg.det(gradient)
+    left = gradient @ gradient.T
+    if material["model"] == "mooney-rivlin":
+        return mooney_rivlin_response(material, gradient)
+    if material["model"] == "corotated":
+        squares, axes = np.linalg.eigh(left)
+        stretch = axes * np.sqrt(squares) @ axes.T
+        biot = 2 * mu * (stretch - one) + lam * np.trace(stretch - one) * one
+        return np.sum(biot * (stretch - one)) / 2, biot @ stretch / volume
+    if material["model"] == "stable-neo-hookean":
+        swelling = volume - 1
+        energy = mu / 2 * (np.trace(left) - 3) - mu * swelling + (lam + mu) / 2 * swelling**2
+        return energy, mu * left / volume + ((lam + mu) * swelling - mu) * one
     if material["model"] == "neo-hookean":
-        left, log = gradient @ gradient.T, np.log(volume)
+        log = np.log(volume)
         energy = mu / 2 * (np.trace(left) - 3) - mu * log + lam / 2 * log**2
         return energy, (mu * (left - one) + lam * log * one) / volume
     linear = material["model"] == "linear"
@@ -174,7 +208,7 @@ def shell_energy(material, rest, now, triangles):
 
 def write_gmsh(path, points, cells, groups=()):
     """A Gmsh 2.2 file. `cells` are (group number, vertices); `groups` are (dimension, name)."""
-    kinds = {1: 15, 2: 1, 3: 2, 4: 4, 8: 5}
+    kinds = {1: 15, 2: 1, 3: 2, 4: 4, 8: 5, 10: 11}
     lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$PhysicalNames", len(groups)]
     lines += [f'{dimension} {k + 1} "{name}"' for k, (dimension, name) in enumerate(groups)]
     lines += ["$EndPhysicalNames", "$Nodes", len(points)]

@@ -11,6 +11,7 @@ from scenes import (
     INTEGRATORS,
     MATERIALS,
     OWN_DAMPING,
+    SHELL_MODELS,
     SOLID_MODELS,
     bar,
     cantilever,
@@ -19,6 +20,10 @@ from scenes import (
     merged,
     static,
 )
+from solids import moduli
+
+# The other solids have the damping of `stvk`.
+DAMPED_APART = ["linear", "stvk", "neo-hookean", *SHELL_MODELS]
 
 # The power of length in each unit of the reference, if mass and time keep theirs.
 LENGTH_POWERS = {
@@ -89,7 +94,7 @@ def test_millimetres_and_metres_agree(tmp_path, units, model, time):
 @pytest.mark.parametrize("strain", [1e-6, 1e-12])
 def test_steel_converges_at_a_tiny_strain(tmp_path, model, strain):
     scene = free(
-        bar(model, material={"young": 2e11, "density": 7850}),
+        bar(model, material={**moduli(model, 0.3, 2e11 / 2.6), "density": 7850}),
         constraints={
             f"no_{a}": {"where": f"{a} < 1e-9", "symmetry": np.eye(3)[i].tolist()}
             for i, a in enumerate("xyz")
@@ -214,8 +219,9 @@ def test_without_retries_a_failed_step_ends_the_run(tmp_path):
     assert results.summary["status"] == "failed"
 
 
-@pytest.mark.parametrize("model", MATERIALS)
-@pytest.mark.parametrize("damping", [0, 1e-2])
+@pytest.mark.parametrize(
+    ("model", "damping"), [(m, 0) for m in MATERIALS] + [(m, 1e-2) for m in DAMPED_APART]
+)
 def test_stable_step_is_near_the_true_limit(tmp_path, model, damping):
     body = bar(model, initial={"jitter": 1e-6}, damping={"stiffness": damping})
     scene = cantilever(body, gravity=None, time={**INTEGRATORS["explicit"], "step": "auto"})
