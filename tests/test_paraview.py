@@ -11,7 +11,7 @@ from harness import ENVIRONMENT, ROOT, Results, pliant, write_scene
 from numpy.testing import assert_array_equal
 from scenes import FLOOR, bar, cantilever
 
-VTK_CELL_TYPES = {2: 4, 3: 5, 4: 10}
+VTK_CELL_TYPES = {2: 4, 3: 5, 4: 10, 10: 24}
 ROPE = {
     "type": "rod",
     "mesh": {"curve": {"points": ["s", 1, 1], "segments": 9}},
@@ -35,7 +35,12 @@ BRICK = {
 def test_every_reader_sees_every_field_of_every_frame(tmp_path):
     scene = cantilever(
         bar(initial={"velocity": [0, "x", 0]}),
-        bodies={"sheet": bar("discrete-shell"), "rope": ROPE, "brick": BRICK},
+        bodies={
+            "sheet": bar("discrete-shell"),
+            "rope": ROPE,
+            "quadratic": bar(order=2, transform={"translate": [0, -1, 0]}),
+            "brick": BRICK,
+        },
         obstacles={"floor": {**FLOOR["floor"], "motion": {"translate": [0, 0, "-t / 100"]}}},
         contact={"method": "penalty"},
         output={"every": "1/48"},

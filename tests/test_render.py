@@ -51,6 +51,13 @@ def bare(tmp_path_factory):
     return run(tmp_path_factory.mktemp("bare"), scene)
 
 
+@pytest.fixture(scope="module")
+def quadratic(tmp_path_factory):
+    """A bar of six quadratic tets."""
+    body = bar(order=2, mesh={"box": {"cells": [1, 1, 1]}}, initial={"velocity": ["x^2", 0, 0]})
+    return run(tmp_path_factory.mktemp("quadratic"), free(body))
+
+
 def on_screen(eye, points, aspect):
     """From −1 to 1 inside the picture."""
     x, y, z = eye.local(points).T
@@ -64,6 +71,20 @@ def test_a_solids_surface_is_closed_and_faces_outward(thrown):
     assert_allclose(np.linalg.norm(areas, axis=1).sum(), 4 * 0.2 + 2 * 0.04)
     assert_allclose(np.sum(areas * solid.rest[solid.triangles[:, 0]]) / 3, 0.04)
     assert len(shell.triangles) == 60
+
+
+def test_a_quadratic_surface_passes_through_its_nodes(quadratic):
+    series = Series(quadratic.folder)
+    (solid,) = series.surfaces
+    areas = camera.area_normals(solid.rest, solid.triangles)
+    assert_allclose(np.linalg.norm(areas, axis=1).sum(), 4 * 0.2 + 2 * 0.04)
+    assert_allclose(np.sum(areas * solid.rest[solid.triangles[:, 0]]) / 3, 0.04)
+    assert (len(solid.vertices), len(solid.triangles), len(solid.edges)) == (26, 48, 72)
+    nodes = quadratic.mesh("bar/cells")[solid.cells]
+    assert (solid.vertices[solid.triangles][..., None] == nodes[:, None]).any(axis=2).all()
+    assert (np.isin(solid.vertices[solid.edges], nodes[:, :4]).sum(axis=1) == 1).all()
+    stress = quadratic.field("bar/cell_stress")[solid.cells, 0]
+    assert_array_equal(series.frame(-1, "cell_stress.xx").values[0], stress)
 
 
 def test_fields_are_those_of_the_frame(thrown):
@@ -287,6 +308,17 @@ def test_paraview_draws_runs_side_by_side(thrown, bare, tmp_path):
     start, end = right[int(rows.mean()), [columns.min() + 3, columns.max() - 3]]
     assert start[2] > 200 > 60 > start[0]
     assert end[0] > 200 > 60 > end[2]
+
+
+@pytest.mark.slow
+@needs_paraview
+def test_the_edges_drawn_are_those_of_the_quadratic_cells(quadratic, tmp_path):
+    options = "--size 600x300 --view z --up y --field none --edges -o a.png"
+    launch("render", quadratic.folder, *options.split(), cwd=tmp_path)
+    pixels = np.array(Image.open(tmp_path / "a.png"))
+    rows, columns = np.nonzero(coloured(pixels))
+    across = pixels[rows.min() + 4 : rows.max() - 3, columns.min() + np.ptp(columns) // 4, 2]
+    assert np.count_nonzero(np.diff(across < 0.8 * np.median(across))) == 2  # one diagonal
 
 
 @pytest.mark.slow

@@ -14,6 +14,11 @@ from pliant_post.tubes import Skin, Tube
 
 # Each faces outward on a tet of positive volume.
 TET_FACES = ((0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3))
+# A quadratic tet has a node on each of their sides, in turn. Four flat triangles join a face's six
+# nodes, and six segments run round it.
+SIDE_NODES = ((6, 5, 4), (4, 8, 7), (7, 9, 6), (5, 9, 8))
+FLAT_FACES = ((0, 3, 5), (3, 1, 4), (5, 4, 2), (4, 5, 3))
+FLAT_SIDES = ((0, 3), (3, 1), (1, 4), (4, 2), (2, 5), (5, 0))
 CELL_FIELDS = ("cell_stress", "material_frame", "rank", "region", "tension", "twist")
 COMPONENTS = {3: list("xyz"), 9: [row + column for row in "xyz" for column in "xyz"]}
 
@@ -31,6 +36,7 @@ class Surface:
     kind: str | None  # of an obstacle
     is_container: bool
     tube: Tube | None = None  # of a rod
+    edges: Indices | None = None  # of quadratic cells, which have fewer than their triangles
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 def boundary(cells: Indices) -> tuple[Indices, Indices]:
-    """The triangles that can be seen, and the cell of each."""
+    """The faces that can be seen, of three or six nodes, and the cell of each."""
     if cells.shape[1] == 3:
         return cells, np.arange(len(cells))
     faces = cells[:, TET_FACES].reshape(-1, 3)
@@ -65,6 +71,8 @@ def boundary(cells: Indices) -> tuple[Indices, Indices]:
     keys = keys[order]
     differs = np.pad(np.any(keys[1:] != keys[:-1], axis=1), 1, constant_values=True)
     lone = np.sort(order[differs[1:] & differs[:-1]])
+    if cells.shape[1] == 10:
+        faces = np.hstack([faces, cells[:, SIDE_NODES].reshape(-1, 3)])
     return faces[lone], lone // 4
 
 
@@ -86,11 +94,14 @@ def read_surface(name: str, group: Any) -> Surface:
     if group["cells"].shape[1] == 2:
         return read_rod(name, group)
     faces, cells = boundary(group["cells"][...])
-    vertices, corners = np.unique(faces, return_inverse=True)
-    rest, region = group["points"][...][vertices], group["region"][...][cells]
+    vertices, nodes = np.unique(faces, return_inverse=True)
+    triangles, edges = nodes.reshape(faces.shape), None
+    if faces.shape[1] == 6:
+        edges = triangles[:, FLAT_SIDES].reshape(-1, 2)
+        triangles, cells = triangles[:, FLAT_FACES].reshape(-1, 3), cells.repeat(len(FLAT_FACES))
+    rest, region = group["points"][...][vertices], group["region"][...][cells].astype(float)
     kind, is_container = group.attrs.get("obstacle"), group.attrs.get("free_side") == "inside"
-    triangles = corners.reshape(-1, 3)
-    return Surface(name, vertices, cells, triangles, rest, region.astype(float), kind, is_container)
+    return Surface(name, vertices, cells, triangles, rest, region, kind, is_container, edges=edges)
 
 
 def read_position(file: Any, surface: Surface) -> Numbers:

@@ -35,6 +35,7 @@ class Style:
     opacity: float = 1
     lit: bool = True
     edges: bool = False
+    lines: bool = False  # its "triangles" have two points each
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,14 @@ from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 
 
-def poly_data(arrays: Any, k: int, values_on: str | None) -> Any:
-    points, triangles, data = vtkPoints(), vtkCellArray(), vtkPolyData()
+def poly_data(arrays: Any, k: int, style: dict[str, Any]) -> Any:
+    points, cells, data = vtkPoints(), vtkCellArray(), vtkPolyData()
     points.SetData(numpy_to_vtk(arrays[f"points{k}"], deep=True))
-    triangles.SetData(3, numpy_to_vtkIdTypeArray(arrays[f"triangles{k}"].ravel(), deep=True))
+    rows = arrays[f"triangles{k}"]
+    cells.SetData(rows.shape[1], numpy_to_vtkIdTypeArray(rows.ravel(), deep=True))
     data.SetPoints(points)
-    data.SetPolys(triangles)
-    if values_on:
+    (data.SetLines if style["lines"] else data.SetPolys)(cells)
+    if values_on := style["values_on"]:
         values = numpy_to_vtk(arrays[f"values{k}"], deep=True)
         values.SetName("values")
         (data.GetCellData() if values_on == "CELLS" else data.GetPointData()).AddArray(values)
@@ -64,7 +65,7 @@ def paint(view: Any, actors: list[Actor], order: dict[str, Any]) -> None:
     actors += [Actor(view) for _ in styles[len(actors) :]]
     with np.load(order["arrays"]) as arrays:
         for k, style in enumerate(styles):
-            actors[k].show(poly_data(arrays, k, style["values_on"]), style, colours)
+            actors[k].show(poly_data(arrays, k, style), style, colours)
     for actor in actors[len(styles) :]:
         actor.display.Visibility = 0
     simple.SetProperties(

@@ -20,6 +20,7 @@ SOLID = Style((0.74, 0.71, 0.66))
 LINING = Style((0.9, 0.9, 0.88))
 GHOST = Style(opacity=0.16)
 STRIPE = Style((0.12, 0.12, 0.14), lit=False)
+EDGES = Style((0.1, 0.1, 0.1), lit=False, lines=True)
 
 # Scaling a shape about the eye moves it back and leaves its image as it was. So a floor never hides
 # a sheet that sinks into it, and shapes that coincide do not flicker through each other.
@@ -119,7 +120,7 @@ def body_shapes(
 ) -> list[Shape]:
     shapes = []
     for k, (surface, values) in enumerate(zip(run.surfaces, frame.values, strict=True)):
-        meshed = edges and surface.tube is None
+        meshed = edges and surface.tube is None and surface.edges is None
         if scale is None:
             style = Style(BODY_COLOURS[k % len(BODY_COLOURS)], edges=meshed)
         elif values is None:
@@ -127,7 +128,10 @@ def body_shapes(
         else:
             style = Style(values_on="CELLS" if is_on_cells(scale.field) else "POINTS", edges=meshed)
             values = scale.fractions(values)
-        shapes.append(Shape(stage.camera.local(frame.points[k]), surface.triangles, style, values))
+        points = stage.camera.local(frame.points[k])
+        shapes.append(Shape(points, surface.triangles, style, values))
+        if edges and surface.edges is not None:
+            shapes.append(Shape(points, surface.edges, EDGES))
     if len(frame.stripes):
         corners = stage.camera.local(frame.stripes.reshape(-1, 3))
         shapes.append(Shape(corners, np.arange(len(corners)).reshape(-1, 3), STRIPE))
