@@ -33,6 +33,15 @@ def tets(*corners):
     return {"type": "solid", "mesh": "a"}, points, np.arange(len(points)).reshape(-1, 4)
 
 
+def quadratic_tets(*corners, moves=None):
+    """Straight, but for the nodes of the first that are moved."""
+    ends = [[0, 1, 2, 3, 0, 1, 2, 0, 1, 2], [0, 1, 2, 3, 1, 2, 0, 3, 3, 3]]
+    points = np.vstack([four[np.array(ends)].mean(axis=0) for four in corners])
+    for node, move in (moves or {}).items():
+        points[node] += move
+    return {"type": "solid", "mesh": "a"}, points, np.arange(len(points)).reshape(-1, 10)
+
+
 def rod(*strands, radius=0.01, closed=False):
     points, cells, first = np.vstack(strands).astype(float), [], 0
     for strand in strands:
@@ -198,6 +207,27 @@ def test_parts_on_the_wrong_side_of_a_closed_surface(faults):
 def test_inverted_tets_and_lost_vertices(faults):
     assert faults(a=tets(CORNERS, 5 - CORNERS)) == {"a has inverted tets": 1}
     assert faults(a=sheet(WIDE * [1, np.nan, 1])) == {"a is not finite": 3}
+
+
+@pytest.mark.parametrize("node", range(4, 10))
+def test_a_quadratic_tet_crosses_with_the_node_of_any_edge(faults, node):
+    straight = quadratic_tets(CORNERS)
+    outward = straight[1][node]  # along an axis, and as far out as any corner
+    bulging = quadratic_tets(CORNERS, moves={node: 0.2 * outward})
+    wall = obstacle(plane={"point": (1.1 * outward).tolist(), "normal": (-outward).tolist()})
+    assert faults(a=straight, wall=wall) == {}
+    assert faults(a=bulging, wall=wall) == {"a enters wall": 6}
+    blade = sheet(1.1 * outward + np.roll(WIDE, abs(outward).argmax() + 1, axis=1))
+    assert faults(a=bulging, b=blade) == {"a crosses b": 6}
+
+
+def test_quadratic_tets_enclose_and_invert(faults):
+    assert faults(a=quadratic_tets(CORNERS), b=tets(CORNERS / 9)) == {"b lies inside a": 1}
+    assert faults(a=quadratic_tets(CORNERS, 5 - CORNERS)) == {"a has inverted tets": 1}
+    # A node slides along its edge. At the Gauss point ahead, the Jacobian is 1 − 4 share/√5.
+    for share, expected in ((0.55, None), (0.57, 1)):
+        folded = quadratic_tets(CORNERS, moves={4: share * (CORNERS[1] - CORNERS[0])})
+        assert faults(a=folded).get("a has inverted tets") == expected
 
 
 # With how far each reaches from the origin along (1, 1, 1)/√3.

@@ -48,7 +48,7 @@ class Collider:
 
     @property
     def mean_edge(self) -> float:
-        corners = self.rest[self.cells.T - self.vertices.start]
+        corners = self.rest[self.cells.T[:4] - self.vertices.start]
         return float(np.mean([norm(a - b) for a, b in combinations(corners, 2)]))
 
     def links(self) -> Array:

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, tangent_tets
 from .boxes import near_pairs
 from .colliders import Collider
 from .folder import Folder
@@ -171,6 +171,8 @@ class Frame:
 
     def inversions(self) -> Iterator[tuple[str, int]]:
         for body in self.folder.colliders:
-            if body.is_body and body.cells.shape[1] == 4:
-                signs = orientation(*self.points[body.cells.T])
-                yield f"{body.name} has inverted tets", (signs <= 0).sum()
+            if body.is_body and body.cells.shape[1] >= 4:
+                tets = tangent_tets(self.points[body.cells])
+                signs = orientation(*tets.reshape(-1, 4, 3).transpose(1, 0, 2))
+                inverted = (signs <= 0).reshape(len(tets), -1).any(axis=1)
+                yield f"{body.name} has inverted tets", inverted.sum()
