@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Runs the examples, and renders them into examples.png, contact.png, cloth.png and rods.png in docs/images.
+# Runs the examples, and renders them into docs/images: one .png for each of PICTURES.
 # To make only some, name them: jobs/examples_picture.sh cloth
 
 # shellcheck source=jobs/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-PICTURES=(examples contact cloth rods)
+PICTURES=(examples contact cloth rods solids)
 (($# > 0)) || set -- "${PICTURES[@]}"
 for picture in "$@"; do
     [[ " ${PICTURES[*]} " == *" $picture "* ]] || die "there is no picture '$picture': try ${PICTURES[*]}"
@@ -60,6 +60,16 @@ draw_rods() {
     run_until hammock 2
     build/pliant-post render "$folder"/{knot,plectoneme,wilberforce,hair,hammock} \
         --field none --no-ghost --size 1200x720 -o docs/images/rods.png
+}
+
+draw_solids() {
+    run_until le10 1
+    run_until seal 0.8
+    run_until ball 0.17
+    run_until droplet 1
+    run_until fork 0.0011
+    build/pliant-post render "$folder"/{le10,seal,ball,droplet,fork} \
+        --size 1380x760 -o docs/images/solids.png
 }
 
 for picture in "$@"; do

@@ -51,6 +51,10 @@ CHEAPER = {
         "bodies.jelly.mesh.box.cells": [1, 1, 1],
         "time.step": 0.02,
     },
+    "seal": {"time.step": 0.125},
+    "ball": {"time.step": 0.002},
+    "droplet": {"bodies.gel.mesh.box.cells": [3, 3, 3]},
+    "fork": {"time.step": 1e-4},
 }
 
 

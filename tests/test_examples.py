@@ -30,7 +30,8 @@ def test_every_example_is_tested():
     contact = {"spin", "curtain", "tablecloth", "twist", "pile", "pour"}
     cloth = {"sheets", "flag", "springs", "membrane", "cushion", "can"}
     rods = {"knot", "plectoneme", "wilberforce", "hair", "hammock"}
-    assert set(EXAMPLES) == alone | contact | cloth | rods
+    solids = {"le10", "seal", "ball", "droplet", "fork"}
+    assert set(EXAMPLES) == alone | contact | cloth | rods | solids
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -214,6 +215,49 @@ def test_hammock_catches_the_jelly_and_the_brick(tmp_path, ranks):
     corners = results.field("cloth/position")[[-1, -7, 0, 6]]
     knots = [rope[0] for rope in crossings.strands_of(results.folder, "ropes")]
     assert np.abs(corners - knots).max() < 1e-5
+
+
+def test_le10_has_the_stress_that_nafems_gives(tmp_path):
+    assert example(tmp_path, "le10").history["d.syy"][-1] == pytest.approx(-5.38e6, rel=0.015)
+
+
+def test_seal_is_squeezed_and_rolls_with_the_door(tmp_path):
+    results = example(tmp_path, "seal")
+    rest, now = results.mesh("seal/points"), results.field("seal/position")
+    assert now[:, 2].max() == pytest.approx(17.2 - 7, abs=0.05)
+    assert (now - rest)[rest[:, 2] > 16.9, 0].mean() == pytest.approx(6, rel=0.1)
+    assert 4 < -results.history["door.fz"].min() < 4.5
+
+
+def test_ball_bounces_ever_lower_and_settles(tmp_path):
+    results = example(tmp_path, "ball")
+    gap = 0.12 + results.history["middle.uz"]
+    tops = gap[1:-1][(gap[1:-1] > gap[:-2]) & (gap[1:-1] > gap[2:]) & (gap[1:-1] > 0.001)]
+    shares = tops / [0.12, *tops[:-1]]
+    assert len(tops) >= 3 and shares[0] > 0.25 and shares.max() < 0.4
+    weight = 9.81 * 1100 * 4 / 3 * np.pi * 0.03**3
+    assert results.history["floor.fz"][-20:].mean() == pytest.approx(weight, rel=0.01)
+    assert comes_to_rest(results)
+
+
+def test_droplet_grows_round(tmp_path):
+    history = example(tmp_path, "droplet").history
+    ratio = np.sqrt(3) * (5e-4 + history["corner.uz"]) / (5e-4 + history["face.uz"])
+    assert (np.diff(ratio) < 0).all()
+    assert 1 < ratio[-1] < 1.2
+
+
+def test_fork_rings_at_concert_pitch(tmp_path):
+    history = example(tmp_path, "fork").history
+    free = history["time"] > 0.001
+    time, swing, step = history["time"][free], history["tip.ux"][free], history["dt"][-1]
+    k = np.flatnonzero(np.diff(swing > 0))
+    zeros = time[k] - step * swing[k] / (swing[k + 1] - swing[k])
+    period = 2 * np.polyfit(np.arange(len(k)), zeros, 1)[0]
+    # The trapezoidal rule lengthens a period by a known amount.
+    assert np.tan(np.pi * step / period) / (np.pi * step) == pytest.approx(440, abs=2)
+    energy = (history["kinetic"] + history["elastic"])[free]
+    assert np.ptp(energy) < 1e-5 * energy[0]
 
 
 def examples_check(folder, *arguments):

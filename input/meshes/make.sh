@@ -3,7 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-gmsh -v 2 -3 ring.geo -o ring.msh
+for solid in ring le10 seal ball fork; do
+    gmsh -v 2 -3 "$solid.geo" -o "$solid.msh"
+done
 gmsh -v 2 -2 hat.geo -o hat.msh
 
 # Two sheets of paper that reach out along x: one flat, and one with a crease of 40 degrees down

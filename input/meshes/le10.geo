@@ -1,0 +1,21 @@
+// A quarter of NAFEMS's thick plate LE10: an ellipse with an elliptic hole, from z = -0.3 to 0.3.
+// It is made in two layers, so that the rim has a line at half its height.
+h = 0.45;
+Point(1) = {0, 0, 0, h};
+Point(2) = {2, 0, 0, h / 8}; // finer where the stress is asked for
+Point(3) = {3.25, 0, 0, h};
+Point(4) = {0, 2.75, 0, h};
+Point(5) = {0, 1, 0, h};
+Line(1) = {2, 3};
+Ellipse(2) = {3, 1, 3, 4};
+Line(3) = {4, 5};
+Ellipse(4) = {5, 1, 2, 2};
+Curve Loop(1) = {1:4};
+Plane Surface(1) = {1};
+above[] = Extrude {0, 0, 0.3} { Surface{1}; };
+below[] = Extrude {0, 0, -0.3} { Surface{1}; };
+Physical Volume("steel") = {above[1], below[1]};
+Physical Surface("top") = {above[0]};
+Physical Surface("rim") = {above[3], below[3]};
+Physical Curve("waist") = {2};
+Mesh.ElementOrder = 2;
