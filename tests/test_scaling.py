@@ -279,8 +279,8 @@ time: {step: 1, end: 1}
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("scene", "ranks", "growth"),
-    [(BAR, 3, 3), (SHEET, 7, 7), ("drop.yaml", 5, 8), ("paper.yaml", 4, 4)],
-    ids=["box", "grid", "file", "two shells"],
+    [(BAR, 3, 3), (SHEET, 7, 7), ("drop.yaml", 5, 8), ("paper.yaml", 4, 4), ("ball.yaml", 8, 8)],
+    ids=["box", "grid", "file", "two shells", "quadratic"],
 )
 def test_a_weak_case_grows_and_keeps_its_steps_stable(tmp_path, scene, ranks, growth):
     path = ROOT / "input" / scene if scene.endswith(".yaml") else write_scene(tmp_path, scene)
@@ -292,6 +292,23 @@ def test_a_weak_case_grows_and_keeps_its_steps_stable(tmp_path, scene, ranks, gr
     assert summary["cells"] == pytest.approx(growth * cells, rel=0.05)
     assert summary["steps"] == 6
     assert "above the stable step" not in log
+
+
+@pytest.mark.parametrize(
+    ("keys", "factor"), [("", 0.5), ("viscosity: 1", 0.25), ("surface_tension: 1", 0.25)]
+)
+def test_a_weak_case_shortens_its_time_as_the_material_shortens_its_steps(tmp_path, keys, factor):
+    scene = f"""
+        bodies:
+          gel:
+            type: solid
+            order: 2
+            mesh: {{box: {{min: [0, 0, 0], max: [1, 1, 1], cells: [1, 1, 1]}}}}
+            material: {{model: corotated, young: 1, poisson: 0.3, density: 1, {keys}}}
+        time: {{integrator: newmark, beta: 0, step: auto, end: 1}}
+    """
+    options = weak_case(tmp_path, write_scene(tmp_path, scene), 8)
+    assert f'--set=time.end="(1) * {factor}"' in options
 
 
 @pytest.mark.slow

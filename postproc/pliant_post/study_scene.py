@@ -149,19 +149,25 @@ def explicit_steps(tree: Tree) -> list[str]:
     ]
 
 
+def step_goes_with_edge(body: Tree) -> bool:
+    materials = map(members, [body.get("material"), *members(body.get("regions")).values()])
+    others = [keys.get(key, "0") for keys in materials for key in ("viscosity", "surface_tension")]
+    damping = members(body.get("damping")).get("stiffness", "0")
+    return body["type"] == "solid" and all(map(is_zero, [damping, *others]))
+
+
 def time_factor(tree: Tree, finer: float) -> float:
-    """A stable step goes with the edge h in a solid, but with h² under bending or damping."""
+    """A stable step goes with the edge h in a solid, but with h² under bending or damping.
+
+    Under surface tension it lies between the two.
+    """
     steps = explicit_steps(tree)
     if not steps or finer == 1:
         return 1
     if any(step != "auto" for step in steps):
         return 0.5 / finer**2  # the half, as split cells may be worse in shape
     bodies = [members(body) for body in members(tree["bodies"]).values()]
-    goes_with_h = all(
-        body["type"] == "solid" and is_zero(members(body.get("damping")).get("stiffness", "0"))
-        for body in bodies
-        if body["type"] != "rigid"
-    )
+    goes_with_h = all(step_goes_with_edge(body) for body in bodies if body["type"] != "rigid")
     return 1 / finer if goes_with_h else 1 / finer**2
 
 
