@@ -110,10 +110,14 @@ def run_peer(peer: Peer, script: str, arguments: Sequence[str], environments: Pa
     return reported_in(output_of(command, environment))
 
 
-def launch(command: Sequence[object], threads: int = 1) -> None:
+def mpirun(threads: int = 1) -> list[object]:
     """On 2 ranks, or on 1 with 2 threads, which Open MPI's own binding would give one core."""
+    return ["mpirun", "-n", CORES // threads, "--bind-to", "none"]
+
+
+def launch(command: Sequence[object], threads: int = 1) -> None:
     environment = {**os.environ, **ONE_THREAD, "OMP_NUM_THREADS": str(threads)}
-    output_of(["mpirun", "-n", CORES // threads, "--bind-to", "none", *command], environment)
+    output_of([*mpirun(threads), *command], environment)
 
 
 def run_scene(

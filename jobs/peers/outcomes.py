@@ -90,6 +90,12 @@ class Race(Outcome):
     must: float
     aim: float
     most_memory_mb: float | None = None
+    most_memory_share: float | None = None  # of the peer's
+
+    def memory_limit_mb(self) -> float:
+        if self.most_memory_share:
+            return self.most_memory_share * max(turn.peer.memory_mb for turn in self.rounds)
+        return self.most_memory_mb or math.inf
 
     def figure(self) -> float:
         return statistics.median(turn.peer.seconds / turn.pliant.seconds for turn in self.rounds)
@@ -97,13 +103,15 @@ class Race(Outcome):
     def grade(self) -> str:
         if self.figure() < self.must:
             return "MISSED"
-        if max(turn.pliant.memory_mb for turn in self.rounds) > (self.most_memory_mb or math.inf):
+        if max(turn.pliant.memory_mb for turn in self.rounds) > self.memory_limit_mb():
             return "MISSED in memory"
         return "aim met" if self.figure() >= self.aim else "must met"
 
     def cells(self) -> dict[str, str]:
         rounds = self.rounds
         memory_limit = f", {self.most_memory_mb:g} MB" if self.most_memory_mb else ""
+        if self.most_memory_share:
+            memory_limit = f", {self.most_memory_share:.0%} of its memory"
         compared = rounds and rounds[0].peer.probes
         return {
             "Work": self.work,
