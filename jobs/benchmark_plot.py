@@ -47,7 +47,7 @@ def draw(races: list[dict[str, Any]], path: Path) -> None:
     reach = max(draw_race(axes, place, race) for place, race in enumerate(races))
     axes.set_yticks(range(len(races)), [f"{r['work']}\nagainst {r['peer']}" for r in races])
     axes.set(xlim=(0, 1.04 * reach), ylim=(len(races) - 0.5, -0.5), axisbelow=True)
-    axes.set_xlabel("Speed-up in stepping, on 2 cores")
+    axes.set_xlabel("Speed-up on 2 cores, in stepping unless stated")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
     axes.tick_params(left=False)
     axes.spines[["top", "right"]].set_visible(False)

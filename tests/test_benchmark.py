@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -16,6 +17,10 @@ y, x = numpy.indices((5, 5)).reshape(2, -1)
 numpy.save(sys.argv[-1], [numpy.c_[x, y, 0 * x - 1]])
 print('{{"seconds": 100, "memory_mb": 7, "probes": {{}}, "details": {{}}}}\\nBlender quit')
 """
+
+needs_calculix = pytest.mark.skipif(
+    not (shutil.which("ccx") and shutil.which("gmsh")), reason="CalculiX or gmsh is not installed"
+)
 
 
 def write_program(path, text):
@@ -93,6 +98,53 @@ def test_a_pile_must_end_as_high_as_the_baseline_has_it(tmp_path):
         assert (rows["pile"]["verdict"] == "ANSWERS DIFFER") == bool(code)
 
 
+@needs_calculix
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        ("--ccx-solver=cholesky", "not full size"),
+        ("--set=loads.pressure.pressure=1.01e6", "ANSWERS DIFFER"),
+    ],
+)
+def test_the_static_plate_is_held_against_calculix(tmp_path, change, verdict):
+    process, rows = benchmark(tmp_path, "--only=static", "--plate-size=0.4", change)
+    assert rows["static"]["verdict"] == verdict, process.stderr
+    (turn,) = rows["static"]["rounds"]
+    # So coarse a mesh is 3.5 % from the stress that NAFEMS gives.
+    assert turn["peer"]["probes"]["stress yy at D"] == pytest.approx([-5.38e6], rel=0.05)
+    assert len(turn["pliant"]["details"]["peak_memory_mb"]) >= 3  # mpirun and its ranks
+
+
+@needs_calculix
+def test_the_modes_of_the_plate_are_held_against_calculix(tmp_path):
+    process, rows = benchmark(tmp_path, "--only=modes", "--plate-size=0.4")
+    assert rows["modes"]["verdict"] == "not full size", process.stderr
+    (turn,) = rows["modes"]["rounds"]
+    assert len(turn["peer"]["probes"]) == 10
+
+
+def test_the_peaks_of_all_processes_are_summed():
+    """Each of two grandchildren frees its 100 MB before it ends."""
+    (line,) = in_peers("""
+import os, sys, whole_process
+hog = sys.executable + ''' -c 'import time; b"x" * (100 << 20); time.sleep(0.3)' '''
+run = whole_process.measure(["sh", "-c", f"({hog}; :) & ({hog}; :); wait"], os.environ, ".")
+print(run.seconds, run.memory_mb)
+""")
+    seconds, memory_mb = map(float, line.split())
+    assert seconds > 0.3 and 200 < memory_mb < 260
+
+
+def test_memory_may_be_limited_to_a_share_of_the_peers():
+    assert in_peers("""
+from outcomes import *
+for memory in 50, 51:
+    rounds = [Round(Measurement(1, memory), Measurement(2, 100))]
+    race = Race(name="", work="", peer="", must=2, aim=4, most_memory_share=0.5, rounds=rounds)
+    print(race.verdict())
+""") == ["must met", "MISSED in memory"]
+
+
 def test_overheads_are_held_against_their_yardsticks(tmp_path):
     only = "threads-explicit,start,setup,frame,checkpoint"
     process, rows = benchmark(tmp_path, "--only", only, "--cells", "10")
@@ -127,6 +179,7 @@ for times, memory, answer in [
         ("--only stiff --cells 15", "a multiple of 10"),
         ("--only pile --baseline missing", "cannot run"),
         ("--only drape,stiff a.yaml", "the rows that it is for"),
+        ("--only modes --plate-size 0", "a length above 0"),
     ],
 )
 def test_bad_options_are_refused_before_any_run(tmp_path, arguments, words):

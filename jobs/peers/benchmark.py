@@ -11,28 +11,37 @@ import shutil
 import sys
 from pathlib import Path
 
+import calculix
 import contact_rows
 import contestants
 import machine
 import overhead_rows
+import plate_rows
 import solid_rows
 from contact_rows import BASELINE_COMMIT, DRAPE_CELLS, DRAPE_FRAMES
 from contestants import BenchmarkError
 from entries import Entry
+from plate_rows import PLATE_SIZE
 from report import Report
 from solid_rows import DINOSAUR_SOURCE, FULL_SIZE
 
 MACHINE = "machine"
-OWN_SCENES = {"dinosaur", "drape", "pile"}  # the other rows share the block's
+PLATE_ROWS = {"static", "modes"}
+# The other rows share the block's.
+SCENE_OF = {name: name for name in ("dinosaur", "drape", "pile")} | dict.fromkeys(
+    PLATE_ROWS, "plate"
+)
 
 
 def all_entries(options: argparse.Namespace) -> dict[str, Entry]:
-    groups = solid_rows, contact_rows, overhead_rows
+    groups = solid_rows, plate_rows, contact_rows, overhead_rows
     return {entry.blank.name: entry for group in groups for entry in group.entries(options)}
 
 
 def row_names() -> list[str]:
-    sizes = argparse.Namespace(cells=FULL_SIZE, cloth_cells=DRAPE_CELLS, frames=DRAPE_FRAMES)
+    sizes = argparse.Namespace(
+        cells=FULL_SIZE, cloth_cells=DRAPE_CELLS, frames=DRAPE_FRAMES, plate_size=PLATE_SIZE
+    )
     return [*all_entries(sizes), MACHINE]
 
 
@@ -54,11 +63,23 @@ def make_parser() -> argparse.ArgumentParser:
     add("--mesh", type=full_path, metavar="FILE", help=f"the dinosaur: {DINOSAUR_SOURCE}")
     baseline = f"for the pile: Pliant as of commit {BASELINE_COMMIT}"
     add("--baseline", type=full_path, metavar="PROGRAM", help=baseline)
-    add("--repeats", type=int, metavar="N", help="runs of each program (5; pile 3; drape 1)")
+    add(
+        "--repeats",
+        type=int,
+        metavar="N",
+        help="runs of each program (5; pile, static and modes 3; drape 1)",
+    )
     cells = f"along the block ({FULL_SIZE}), or the cloth if only the drape runs"
     add("--cells", type=int, metavar="N", help=cells)
     add("--cloth-cells", type=int, metavar="N", help=f"along the cloth ({DRAPE_CELLS})")
     add("--frames", type=int, metavar="N", help=f"of the drape ({DRAPE_FRAMES})")
+    add("--plate-size", type=float, metavar="M", help=f"of the plate's tets ({PLATE_SIZE})")
+    add(
+        "--ccx-solver",
+        choices=calculix.SOLVERS,
+        default=calculix.BEST_SOLVER,
+        help="CalculiX's, in the row static (%(default)s: CG with incomplete factors)",
+    )
     changes = "change Pliant's scenes, and the baseline's"
     add("--set", action="append", default=[], metavar="KEY=VALUE", help=changes)
     add(
@@ -92,9 +113,13 @@ def complaint_about(options: argparse.Namespace) -> str | None:
         return "--working-set must be a size above 0"
     if "drape" not in chosen and (options.frames or options.cloth_cells):
         return "--frames and --cloth-cells need the drape"
+    if options.plate_size is not None and not 0 < options.plate_size < math.inf:
+        return "--plate-size must be a length above 0"
+    if options.plate_size and not chosen & PLATE_ROWS:
+        return "--plate-size needs the row static or modes"
     if chosen != {"drape"} and (options.cells or 0) % 10 != 0:
         return "--cells must be a multiple of 10, so that the probes are nodes"
-    if options.scene and chosen & OWN_SCENES and len(chosen - {MACHINE}) > 1:
+    if options.scene and len({SCENE_OF.get(name) for name in chosen - {MACHINE}}) > 1:
         return "with a scene, --only must choose the rows that it is for"
     if options.mesh and not options.mesh.is_file():
         return f"there is no file {options.mesh}"
@@ -112,6 +137,7 @@ def read_options() -> argparse.Namespace:
     cloth_cells = options.cells if set(options.only) == {"drape"} else None
     options.cloth_cells = options.cloth_cells or cloth_cells or DRAPE_CELLS
     options.cells, options.frames = options.cells or FULL_SIZE, options.frames or DRAPE_FRAMES
+    options.plate_size = options.plate_size or PLATE_SIZE
     return options
 
 

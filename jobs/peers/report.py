@@ -42,8 +42,9 @@ class Report:
         path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
 
     def show(self) -> None:
+        races = [o.cells() for o in self.of_kind(Race)]
         tables = {
-            "Median stepping time and peak memory": [o.cells() for o in self.of_kind(Race)],
+            "Median time (of stepping, unless stated) and peak memory": races,
             "Median overheads": [o.cells() for o in self.of_kind(Overhead)],
             "The best rates": [limit.cells() for limit in self.limits],
         }
