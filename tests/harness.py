@@ -37,6 +37,7 @@ ENVIRONMENT = {
     # Lone ranks all claim one session folder, so each of pytest's workers needs its own.
     "OMPI_MCA_orte_tmpdir_base": SESSIONS.name,
     "OMP_WAIT_POLICY": "passive",
+    "XDG_CACHE_HOME": SESSIONS.name,  # for reduced bodies' bases
 }
 
 

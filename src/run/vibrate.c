@@ -15,11 +15,9 @@ typedef struct {
     const PliantModeOptions *options;
 } Job;
 
-static void claim_folder(void *argument) {
+static void refuse_used_folder(void *argument) {
     const Job *job = argument;
     const char *folder = job->options->folder;
-    make_folder(job->scope, folder);
-    lock_folder(job->scope, folder);
     if ((folder_has_scene(job->scope, folder) || folder_has_checkpoints(job->scope, folder)) &&
         !job->options->overwrite)
         fail_input(job->scope, (Place){0},
@@ -28,6 +26,14 @@ static void claim_folder(void *argument) {
                    folder);
     folder_refuse_foreign(job->scope, folder, job->simulation->scene);
     folder_refuse_foreign_swings(job->scope, folder, job->options->count);
+}
+
+// Another job may have come to it since it was first looked at.
+static void claim_folder(void *argument) {
+    const Job *job = argument;
+    make_folder(job->scope, job->options->folder);
+    lock_folder(job->scope, job->options->folder);
+    refuse_used_folder(argument);
 }
 
 static void start_folder(void *argument) {
@@ -48,7 +54,7 @@ static void refuse_options(Scope *scope, const PliantModeOptions *options) {
 }
 
 // Gives the followers and the ghosts their part in each.
-static const ShownMode *solve(const Job *job) {
+static const ShownMode *solve(Job *job) {
     const Model *model = job->simulation->model;
     const Scene *scene = model->scene;
     const int count = job->options->count;
@@ -62,6 +68,7 @@ static const ShownMode *solve(const Job *job) {
             "%d modes are asked for, but the bodies have only %lld unknowns that are free to "
             "move; ask for fewer, or refine the mesh",
             count, (long long)vibration->freedoms.total);
+    team_delegate(model->team, job->scope, claim_folder, job);
     const Modes modes = find_modes(solving, vibration, count, target);
     ShownMode *shown = NEW(job->scope, ShownMode, count);
     for (int m = 0; m < count; m++) {
@@ -82,7 +89,7 @@ static void work(void *argument) {
     const Scene *scene = simulation->scene;
     const PliantModeOptions *options = job->options;
     refuse_options(job->scope, options);
-    team_delegate(&simulation->team, job->scope, claim_folder, job);
+    team_delegate(&simulation->team, job->scope, refuse_used_folder, job);
     if (scene->load_count > 0 || scene->obstacle_count > 0 ||
         norm(vector_value(&scene->gravity, vec3(0, 0, 0), 0)) > 0)
         note(job->scope, "gravity, loads and contact have no part in the modes");
