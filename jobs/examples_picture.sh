@@ -68,7 +68,8 @@ draw_solids() {
     run_until ball 0.17
     run_until droplet 1
     run_until fork 0.0011
-    build/pliant-post render "$folder"/{le10,seal,ball,droplet,fork} \
+    run_until heap 1.2
+    build/pliant-post render "$folder"/{le10,seal,ball,droplet,fork,heap} \
         --size 1380x760 -o docs/images/solids.png
 }
 

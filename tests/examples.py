@@ -55,6 +55,13 @@ CHEAPER = {
     "ball": {"time.step": 0.002},
     "droplet": {"bodies.gel.mesh.box.cells": [3, 3, 3]},
     "fork": {"time.step": 1e-4},
+    "heap": {
+        "bodies.bars.mesh.box.cells": [6, 1, 1],
+        "bodies.bars.reduce.modes": 8,
+        "bodies.rings.mesh": RING_AS_SLAB,
+        "bodies.rings.reduce.modes": 8,
+        "time.step": 0.02,
+    },
 }
 
 

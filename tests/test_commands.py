@@ -41,7 +41,7 @@ def test_summary_names_the_instructions_that_the_program_does(tmp_path):
             (f"run a.yaml --walltime {time}", "as [D-]HH:MM:SS, such as 00:30:00 or 2-00:00:00")
             for time in ("30", "10:00", "0:00:00", "1:60:00", "1-2", "1:00:00x", "1e3:00:00")
         ),
-        ("modes a.yaml", "`pliant modes` is not supported by this version"),
+        ("modes a.yaml", "`pliant modes` needs -n N"),
         ("run a.yaml", "cannot read a.yaml"),
     ],
 )

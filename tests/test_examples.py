@@ -30,7 +30,7 @@ def test_every_example_is_tested():
     contact = {"spin", "curtain", "tablecloth", "twist", "pile", "pour"}
     cloth = {"sheets", "flag", "springs", "membrane", "cushion", "can"}
     rods = {"knot", "plectoneme", "wilberforce", "hair", "hammock"}
-    solids = {"le10", "seal", "ball", "droplet", "fork"}
+    solids = {"le10", "seal", "ball", "droplet", "fork", "heap"}
     assert set(EXAMPLES) == alone | contact | cloth | rods | solids
 
 
@@ -258,6 +258,12 @@ def test_fork_rings_at_concert_pitch(tmp_path):
     assert np.tan(np.pi * step / period) / (np.pi * step) == pytest.approx(440, abs=2)
     energy = (history["kinetic"] + history["elastic"])[free]
     assert np.ptp(energy) < 1e-5 * energy[0]
+
+
+def test_reduced_bodies_come_to_rest_in_a_heap(tmp_path):
+    results = example(tmp_path, "heap", ranks=2)
+    assert comes_to_rest(results)
+    assert 0.15 < results.field("rings/position")[:, 2].max() < 0.35
 
 
 def examples_check(folder, *arguments):

@@ -132,7 +132,8 @@ def test_the_hollow_sphere_of_nafems_fv42_breathes_at_its_frequency(tmp_path):
     radial = [
         hz
         for k, hz in enumerate(modes.hz)
-        if abs((modes.shape(k) * outward).sum()) > 0.99 * np.linalg.norm(modes.shape(k), axis=1).sum()
+        if abs((modes.shape(k) * outward).sum())
+        > 0.99 * np.linalg.norm(modes.shape(k), axis=1).sum()
     ]
     print("FV42", radial)
     assert radial == [pytest.approx(369.91, rel=0.005)]

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 
 import h5py
+import numpy as np
 import pytest
 from harness import ENVIRONMENT, ROOT, Results, pliant, write_scene
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scenes import FLOOR, bar, cantilever
+from test_modes import Modes
 
 VTK_CELL_TYPES = {2: 4, 3: 5, 4: 10, 10: 24}
 ROPE = {
@@ -30,8 +32,25 @@ BRICK = {
 }
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("pvbatch"), reason="ParaView is not installed")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("pvbatch"), reason="ParaView is not installed"),
+]
+
+
+def seen_by_readers(paths):
+    process = subprocess.run(
+        ["pvbatch", ROOT / "tests/paraview_dump.py", *paths],
+        env={**os.environ, **ENVIRONMENT, "PATH": "/usr/bin:" + os.environ["PATH"]},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    seen = json.loads(process.stdout.splitlines()[-1])
+    assert len(seen) == 3
+    return list(seen.values())
+
+
 def test_every_reader_sees_every_field_of_every_frame(tmp_path):
     scene = cantilever(
         bar(initial={"velocity": [0, "x", 0]}),
@@ -50,24 +69,26 @@ def test_every_reader_sees_every_field_of_every_frame(tmp_path):
     results = Results(folder)
     names = list(scene["bodies"])
     files = {"results": [*names, "floor"], **{name: [name] for name in names}}
-    process = subprocess.run(
-        ["pvbatch", ROOT / "tests/paraview_dump.py", *(folder / f"{name}.xdmf" for name in files)],
-        env={**os.environ, **ENVIRONMENT, "PATH": "/usr/bin:" + os.environ["PATH"]},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    seen = json.loads(process.stdout.splitlines()[-1])
-    assert len(seen) == 3
-    for reader in seen.values():
+    seen = seen_by_readers(folder / f"{name}.xdmf" for name in files)
+    for reader in seen:
         for bodies, frames in zip(files.values(), reader, strict=True):
             assert [frame["time"] for frame in frames] == [0, 1 / 48, 2 / 48, 0.05]
             for frame, path in zip(frames, results.frames, strict=True):
                 for body, grid in zip(bodies, frame["grids"], strict=True):
                     assert_same(grid, results, path, body)
     # Otherwise one of the readers would draw only the fields in common.
-    for frame in (frame for reader in seen.values() for frames in reader for frame in frames):
+    for frame in (frame for reader in seen for frames in reader for frame in frames):
         assert len({frozenset(grid) for grid in frame["grids"]}) == 1
+
+
+def test_every_reader_plays_a_mode_as_a_cosine(tmp_path):
+    modes = Modes(tmp_path, cantilever(bar(order=2)), 2, ranks=2)
+    rest, shape = modes.mesh("bar/points"), modes.shape(1, "bar")
+    for (frames,) in seen_by_readers([modes.folder / "mode.2.xdmf"]):
+        assert len(frames) == 12
+        for frame in frames:
+            expected = rest + np.cos(2 * np.pi * frame["time"]) * shape
+            assert_allclose(frame["grids"][0]["position"], expected, atol=1e-6)
 
 
 def assert_same(grid, results, path, body):

@@ -18,6 +18,7 @@ from test_modes import Modes
 
 STVK = {"model": "stvk", "young": 1e8, "poisson": 0.3, "density": 1000}
 MASS = 1000 * 0.06 * 0.08
+NEWMARK = {"integrator": "newmark"}
 
 
 def beam(modes=None, cells=(20, 2, 2), **keys):
@@ -51,13 +52,19 @@ def lump(at, modes=12, **keys):
     return merged({**body, "material": {**STVK, "young": 2e5}}, keys)
 
 
-@pytest.mark.parametrize(("order", "force"), [(1, 360), (2, 190)])
+@pytest.mark.parametrize(("order", "force"), [(1, 420), (2, 190)])
 def test_twenty_modes_bend_far_only_with_their_derivatives(tmp_path, order, force):
     full, enriched, plain = (
-        tip(run(tmp_path, pushed(beam(order=order, **keys), [0, f"-{force} * t", 0], time=static(5))))
+        tip(
+            run(
+                tmp_path, pushed(beam(order=order, **keys), [0, f"-{force} * t", 0], time=static(5))
+            )
+        )
         for keys in ({}, {"modes": 20}, {"modes": 20, "reduce": {"derivatives": False}})
     )
-    errors = [np.linalg.norm(u[-1] - full[-1]) / np.linalg.norm(full[-1]) for u in (enriched, plain)]
+    errors = [
+        np.linalg.norm(u[-1] - full[-1]) / np.linalg.norm(full[-1]) for u in (enriched, plain)
+    ]
     print("tip", full[-1], "errors", errors)
     assert full[-1, 1] < -1 / 3
     assert errors[0] < 0.05 < 0.5 < errors[1]
@@ -93,12 +100,12 @@ def test_every_load_bends_it_as_the_full_body(tmp_path, load):
     )
     assert np.linalg.norm(tip(full)[-1]) > 0.03
     for prefix in ("tip.u", "wall.f", "wall.m"):
-        assert_near(reduced.vector(prefix), full.vector(prefix), 0.01, prefix)
+        assert_near(reduced.vector(prefix)[1:], full.vector(prefix)[1:], 1e-3, prefix)
 
 
 @pytest.mark.parametrize("stepper", STEPPERS)
 def test_it_swings_at_its_first_frequency_under_every_integrator(tmp_path, stepper):
-    period = 1 / Modes(tmp_path, held(beam()), 1).hz[0]
+    period = 1 / float(Modes(tmp_path, held(beam()), 1).hz[0])
     body = beam(1, reduce={"derivatives": False}, initial={"velocity": [0, "0.01 * x^2", 0]})
     timing = {"time": {"step": period / 200, "end": 1.7 * period}, "output": {"history_every": 1}}
     results = run(tmp_path, merged(held(body, **timing), STEPPERS[stepper]))
@@ -108,7 +115,6 @@ def test_it_swings_at_its_first_frequency_under_every_integrator(tmp_path, stepp
     assert period_of(results, tip(results)[:, 1]) == pytest.approx(period, rel=0.005)
 
 
-NEWMARK = {"integrator": "newmark"}
 TUMBLING = {"velocity": [1, "2 * (2 * x - 1)^2", 3], "angular_velocity": [2, 3, 4]}
 
 

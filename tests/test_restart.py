@@ -90,9 +90,10 @@ def test_integrator_resumes_to_the_bit_and_on_other_ranks(tmp_path, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example_resumes_to_the_bit_and_on_other_ranks(tmp_path, name):
-    scene, frame = EXAMPLES[name], 0.02
-    coarse = [*cheaply(name), "--set", f"output.every={frame}"]
+    scene = EXAMPLES[name]
     given = yaml.safe_load(scene.read_text())
+    frame = min(0.02, given["time"]["end"] / 10)
+    coarse = [*cheaply(name), "--set", f"output.every={frame}"]
     middle = frame * round(given["time"]["end"] / frame / 5)
     through = tmp_path / "through"
     ends = (middle + frame, middle + 2 * frame)

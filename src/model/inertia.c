@@ -53,7 +53,7 @@ Inertia *inertia_create(Scope *scope, const Model *model) {
         *inertia = (Inertia){
             {COPY(scope, found.first, owned + 1), COPY(scope, found.values, found.first[owned])},
             NEW(scope, double, found.first[owned]),
-            !stage_is_explicit(model->scene->stages)};
+            !first_explicit_stage(model->scene)};
     }
     scope_close(scratch);
     for (const Body *body = bodies; inertia && body < end; body++)
@@ -63,11 +63,9 @@ Inertia *inertia_create(Scope *scope, const Model *model) {
     return inertia;
 }
 
-bool inertia_choose(const Model *model, bool is_explicit) {
-    if (!model->inertia || model->inertia->is_consistent != is_explicit)
-        return false;
-    model->inertia->is_consistent = !is_explicit;
-    return true;
+void inertia_make_consistent(const Model *model) {
+    if (model->inertia)
+        model->inertia->is_consistent = true;
 }
 
 bool inertia_has_excess(const Model *model) {

@@ -1,5 +1,6 @@
-// The mass matrix M. It is the nodes' lumped masses, but for quadratic tets outside explicit
-// stages, whose consistent mass adds an *excess* to those.
+// The mass matrix M. It is the nodes' lumped masses, but for quadratic tets in a run with no
+// explicit stage, whose consistent mass adds an *excess* to those. A run keeps one mass, since a
+// change would make its momentum jump and upset an equilibrium under gravity.
 #pragma once
 
 #include "model/model.h"
@@ -11,8 +12,8 @@ static inline bool has_consistent_mass(const Body *body) {
 // NULL without quadratic tets. The nodes must have their lumped masses.
 Inertia *inertia_create(Scope *scope, const Model *model);
 
-// For a stage of either kind. Says whether M has changed.
-bool inertia_choose(const Model *model, bool is_explicit);
+// For modes, whatever the stages are.
+void inertia_make_consistent(const Model *model);
 // The same on all ranks.
 bool inertia_has_excess(const Model *model);
 

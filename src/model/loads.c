@@ -233,19 +233,6 @@ Loads *loads_create(Model *model) {
     return loads;
 }
 
-void loads_follow_inertia(Loads *loads) {
-    const Model *model = loads->model;
-    for (Load *load = loads->items; load < loads->items + model->scene->load_count; load++)
-        if (load->patch.is_quadratic && load->patch.dimension == TETS)
-            share_among_points(model->scope, load);
-    const size_t size = (size_t)model->layout->count * sizeof(Vec3);
-    memset(loads->force, 0, size);
-    apply_loads(loads, 0, false);
-    if (loads->steady)
-        memcpy(loads->steady, loads->force, size);
-    loads_set_time(loads, loads->time);
-}
-
 static Vec3 resultant(const Model *model, const Body *body, const Load *load, double time) {
     Scope *scratch = scope_open(model->scope);
     Vec3 *force = model_field(scratch, model), total = vec3(0, 0, 0);

@@ -26,8 +26,6 @@ struct Loads {
 
 // Collective.
 Loads *loads_create(Model *model);
-// Collective, after the mass matrix has changed.
-void loads_follow_inertia(Loads *loads);
 // May complain.
 void loads_set_time(Loads *loads, double time);
 // Keeps a pressure or a wind from being taken for an instability, in a step of this length.

@@ -40,7 +40,7 @@ PartModel part_model_create(Scope *scope, const Model *whole, const Body *body, 
     Model *model = NEW(scope, Model, 1);
     *model = (Model){scope, whole->team, scene, whole->phases, .bodies = alone};
     model_set_up(model);
-    inertia_choose(model, false);
+    inertia_make_consistent(model);
 
     const Piece *piece = &alone->piece;
     const Index *vertex =

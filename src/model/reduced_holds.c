@@ -189,7 +189,9 @@ static void find_reactions(const Model *model, const Body *body, const State *st
         if (model->cell_sets.items[s].body == body)
             assembly_gradient((void *)model->cell_sets.items[s].assembly, &(Point){state->u},
                               imbalance);
-    balance_part_by_part(model, body, state->u, outer, imbalance);
+    // A linear body is in balance as it is at rest.
+    const Vec3 *u = body_turns_little(body) ? model_field(scratch, model) : state->u;
+    balance_part_by_part(model, body, u, outer, imbalance);
     scope_close(scratch);
 }
 

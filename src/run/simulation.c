@@ -82,6 +82,9 @@ static void prepare_steps(Simulation *simulation) {
             check_supports(model, stage);
     }
     Model *stepped = lean_model(model);
+    if (stepped != model && scene->output.history_every == 0 && model->vertex_total > 2000)
+        note(scope, "each row of the history works on the whole mesh, which costs more than a "
+                    "reduced step; output.history_every makes them fewer");
     simulation->integrator = integrator_create(
         scope, stepped,
         stepped == model ? simulation->state : lean_state(stepped, simulation->state));

@@ -93,7 +93,7 @@ static void work(void *argument) {
     if (scene->load_count > 0 || scene->obstacle_count > 0 ||
         norm(vector_value(&scene->gravity, vec3(0, 0, 0), 0)) > 0)
         note(job->scope, "gravity, loads and contact have no part in the modes");
-    inertia_choose(simulation->model, false);
+    inertia_make_consistent(simulation->model);
     const ShownMode *modes = solve(job);
     if (modes[0].frequency < 0)
         warn(job->scope, "the bodies are not stable as they start: a negative frequency is the "

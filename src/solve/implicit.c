@@ -207,13 +207,14 @@ void implicit_note_shocks(Implicit *implicit, double h) {
     State *state = implicit->integrator->state;
     const int body_count = model->scene->body_count;
     Scope *scratch = scope_open(model->scope);
-    Vec3 *unused = model_field(scratch, model);
+    Vec3 *unused = model_field(scratch, model), *followers = model_field(scratch, model);
     double *spare = NEW(scratch, double, body_count);
     model_forces(model, state->u, NULL,
-                 &(Forces){.conservative = unused, .other = unused, .of_body = spare});
+                 &(Forces){.conservative = unused, .other = followers, .of_body = spare});
     for (Index node = 0; node < model->layout->owned; node++) {
         const Vec3 a = state->a[node],
-                   driven = scale(1 / model->mass[node], model->loads->force[node]);
+                   driven = scale(1 / model->mass[node],
+                                  sub(model->loads->force[node], followers[node]));
         spare[model->body_of[node]] +=
             model->mass[node] * h * h * (dot(driven, driven) - dot(a, a) / 4) / 2;
     }

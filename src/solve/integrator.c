@@ -1,8 +1,6 @@
 #include "solve/integrator.h"
 
 #include "model/constraints.h"
-#include "model/inertia.h"
-#include "model/loads.h"
 #include "model/provot.h"
 #include "model/stepping.h"
 #include "model/strain_limit.h"
@@ -96,8 +94,6 @@ static void stand_still(Model *model, State *state) {
 static void enter_stage(TimeIntegrator *integrator, const SceneStage *stage) {
     integrator->stage = stage;
     integrator->model->is_explicit = stage_is_explicit(stage);
-    if (inertia_choose(integrator->model, stage_is_explicit(stage)))
-        loads_follow_inertia(integrator->model->loads);
     if (integrator->state->step > 0 && stage_is_explicit(&integrator->begun) &&
         !stage_is_explicit(stage))
         allow_present_stretch(integrator->model, integrator->state->u);

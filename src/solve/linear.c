@@ -335,8 +335,7 @@ static KSPConvergedReason iterate_in_floats(Linear *linear) {
 
 static KSPConvergedReason solve_prepared(Linear *linear, SolveCare care) {
     PETSC(linear->scope, weighted_norm(linear, linear->rhs, &linear->excess));
-    const bool is_exact =
-        care == SOLVE_FINAL || linear->excess * LEAST_FLOAT_REDUCTION > 1;
+    const bool is_exact = care == SOLVE_FINAL || linear->excess * LEAST_FLOAT_REDUCTION > 1;
     if (!linear->compact_ksp || is_direct(linear) || is_exact)
         return iterate(linear, linear->ksp);
     const KSPConvergedReason reason = iterate_in_floats(linear);

@@ -257,6 +257,11 @@ static double choose_reduction(const Newton *newton, double progress) {
         return solver->tolerance;
     if (newton->verdict.is_blocked) // then the residual is mostly that of a few springs
         return LOOSEST_SOLVE / 3;
+    // On the way to the targets the residual is that of the layer of tets at the held vertices. In
+    // rubber, a small share of it is still a pressure far above the shear modulus.
+    if (!newton->search.arrived && newton->equations->inertia == 0 &&
+        scene_has(newton->equations->model->scene, BODY_SOLID))
+        return LOOSEST_SOLVE / 100;
     return progress == 0 ? LOOSEST_SOLVE : fmin(0.9 * progress * progress, LOOSEST_SOLVE);
 }
 

@@ -224,8 +224,8 @@ static void check_linear_solve(const System *system) {
     double goals[MOST_BODIES] = {0};
     const Vec3 *rhs = random_load(system, 1, 1e-3, goals);
     Vec3 *x = model_field(system->scope, system->model);
-    CHECK(linear_solve(system->linear, model_field(system->scope, system->model), rhs, goals, SOLVE_CHECKED,
-                       x));
+    CHECK(linear_solve(system->linear, model_field(system->scope, system->model), rhs, goals,
+                       SOLVE_CHECKED, x));
     check_goals(system, rhs, goals, x);
 }
 

@@ -125,12 +125,9 @@ static void a_group_selects_cells(Scope *scope) {
     CHECK_SAYS(request.notes, "uses the 2 triangles");
 }
 
-static void quadratic_cells_need_order_one(Scope *scope) {
+static void order_one_keeps_the_corners(Scope *scope) {
     Request request = from_file(scope, ".msh", QUADRATIC, TETS);
-    CHECK_SAYS(submit(&request), "quadratic tets");
-    CHECK_SAYS(submit(&request), "order: 1");
-    request.source.order = 2;
-    CHECK_SAYS(submit(&request), "not supported by this version");
+    CHECK(accepted(&request)->cells[TETS].mid_edges);
     request.source.order = 1;
     const Mesh *mesh = accepted(&request);
     CHECK(mesh->vertex_count == 4 && mesh->input_id[0] == 7 && !mesh->cells[TETS].mid_edges);
@@ -257,7 +254,7 @@ static void unfit_generators_are_refused(Scope *scope) {
 static void all(void *scope) {
     a_solid_is_repaired(scope);
     a_group_selects_cells(scope);
-    quadratic_cells_need_order_one(scope);
+    order_one_keeps_the_corners(scope);
     closed_shells_face_outward(scope);
     an_open_shell_follows_its_majority(scope);
     a_moebius_band_is_kept(scope);

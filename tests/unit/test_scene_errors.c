@@ -164,13 +164,8 @@ static const char *const bad_overrides[][2] = {
 
 // What each of these sets is refused under its last key.
 static const char *const unsupported[] = {
-    "bodies.beam.order=2",
-    "bodies.beam.reduce={modes: 5}",
     "bodies.beam.track={}",
     "bodies.beam.mesh.fill=a.stl",
-    "bodies.beam.material.model=corotated",
-    "bodies.beam.material.viscosity=1",
-    "bodies.beam.material.prony=[]",
 };
 
 typedef struct {
