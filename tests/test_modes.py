@@ -18,6 +18,7 @@ from solids import assert_near, cube, quadratic_cube, solid, write_tets
 STEEL = {"model": "linear", "young": 200e9, "poisson": 0.3, "density": 8000}
 CLAMPED_ROOTS = np.array([1.875104, 4.694091, 7.854757])  # of cos β cosh β = −1
 FREE_ROOT = 4.730041  # of cos β cosh β = 1
+STIRRED = "bodies.b.initial.displacement=[1e-30, 0, 0]"  # which rules CG out
 WALL = {"wall": {"where": "x < 1e-9"}}
 
 
@@ -67,11 +68,49 @@ def test_a_cantilever_swings_as_theory_says(tmp_path):
     assert_near(2 * sway / sway[x.argmax()], curve, 0.01)
 
 
-@pytest.mark.parametrize("cells", [(20, 1, 1), (70, 4, 4)], ids=["factor", "cg"])
-def test_a_free_beam_has_six_zero_modes(tmp_path, cells):
-    modes = Modes(tmp_path, {"bodies": {"b": beam(cells)}}, 8)
+def test_a_free_beam_has_six_zero_modes(tmp_path):
+    modes = Modes(tmp_path, {"bodies": {"b": beam()}}, 8)
     assert modes.hz[:6].tolist() == [0] * 6
     assert_allclose(modes.hz[6:], [beam_hz(FREE_ROOT, depth) for depth in (0.02, 0.03)], rtol=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("constraints", [{}, WALL], ids=["free", "held"])
+def test_both_solvers_agree_on_a_large_body_with_a_softer_region(tmp_path, constraints):
+    mesh = write_tets(tmp_path / "cube.msh", *quadratic_cube(11))
+    body = {"type": "solid", "mesh": mesh, "material": STEEL}
+    body["regions"] = {"far": {**STEEL, "young": 3e9, "density": 1000}}
+    scene = {"bodies": {"b": body}, "constraints": constraints}
+    by_cg = Modes(tmp_path, scene, 8, "--", "-eps_view", ranks=2)
+    assert "type: gd" in by_cg.log
+    assert (by_cg.hz == 0).sum() == (0 if constraints else 6)
+    assert_allclose(by_cg.hz, Modes(tmp_path, scene, 8, "--set", STIRRED).hz, rtol=1e-5)
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_free_body_gives_all_its_modes(tmp_path, ranks):
+    points, tets = cube_mesh(1)
+    scene = {"bodies": {"b": solid(write_tets(tmp_path / "cube.msh", points, tets))}}
+    expected = dense_frequencies(points, tets, MATERIALS["linear"], np.zeros((8, 3), bool))
+    for count in (23, 24):
+        assert_allclose(Modes(tmp_path, scene, count, ranks=ranks).hz[6:], expected[6:count], 1e-7)
+    assert_allclose(Modes(tmp_path, scene, 2, "--near", 1e30).hz, expected[-2:], 1e-6)
+
+
+def test_a_squeezed_bar_has_its_most_unstable_modes_first(tmp_path):
+    squeezed = {"displacement": ["-0.1 * x", "0.028 * y", "0.028 * z"]}
+    body = beam(material={**STEEL, "model": "stvk"}, initial=squeezed)
+    scene = {"bodies": {"b": body}, "constraints": {"ends": {"where": "abs(x - 0.5) > 0.4999"}}}
+    many = Modes(tmp_path, scene, 40)
+    assert many.hz[0] < 0 < many.hz[-1]
+    assert "not stable" in many.log
+    for count in (1, 4, 5):
+        assert_allclose(Modes(tmp_path, scene, count).hz, many.hz[:count], rtol=1e-7)
+
+
+def test_a_start_out_of_balance_is_warned_of(tmp_path):
+    drop = cube("neo-hookean", material={"surface_tension": 1e3})
+    assert "out of balance" in Modes(tmp_path, {"bodies": {"b": drop}}, 1).log
 
 
 def dense_frequencies(points, tets, material, held):
@@ -169,6 +208,7 @@ def test_a_stretched_string_sounds_its_harmonics(tmp_path):
     ends = {"ends": {"where": {"ends": "both"}}, "spin": {"where": rods.FIRST, "clamp": True}}
     lowest = np.sqrt(1e-3 * rods.YOUNG / rods.DENSITY) / 2
     modes = Modes(tmp_path, rods.alone(body, constraints=ends), 4)
+    assert "warning" not in modes.log
     assert_allclose(modes.hz, lowest * np.array([1, 1, 2, 2]), rtol=0.01)
 
 

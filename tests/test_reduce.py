@@ -197,6 +197,36 @@ def test_it_carries_a_weight_that_is_tied_to_it(tmp_path):
     assert_near(sag(20), sag(None), 0.01)
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_it_bends_far_from_a_rigid_body_that_holds_it(tmp_path, ranks):
+    load = [0, "-400 * t", 0]
+    ties = {"wall": {"attach": "post"}, "ground": {"body": "post"}}
+    post = {"post": cuboid([0.2] * 3, (-0.1, 0.03, 0.04))}
+    tied = merged(pushed(beam(20), load, time=static(5), bodies=post), {"constraints": ties})
+    full = run(tmp_path, pushed(beam(), load, time=static(5)))
+    assert_near(tip(run(tmp_path, tied, ranks=ranks)), tip(full), 0.02, "tip")
+    lowest = Modes(tmp_path, held(beam()), 4).hz
+    assert_near(Modes(tmp_path, tied, 4, ranks=ranks).hz / lowest, 1, 1e-3, "modes")
+
+
+@pytest.mark.parametrize(("modes", "kept"), [(1, 1), (3, 2), (10, 4)])
+def test_a_small_basis_keeps_the_lowest_modes(tmp_path, modes, kept):
+    full, reduced = (Modes(tmp_path, held(beam(r)), kept).hz for r in (None, modes))
+    assert_near(reduced / full, 1, 1e-3)
+
+
+def test_a_linear_body_has_its_stress_in_its_frame(tmp_path):
+    def stress(turned):
+        bent = ["1e-4 * x * y", "-5e-5 * x^2", 0]
+        quarter = [f"-(y + {bent[1]}) - x", f"x + {bent[0]} - y", 0]
+        initial = {"displacement": quarter if turned else bent}
+        body = beam(8, material={"model": "linear"}, initial=initial)
+        return run(tmp_path, loose(body), ranks=2).field("b/stress").reshape(-1, 3, 3)
+
+    turn = np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])
+    assert_near(stress(True), turn @ stress(False) @ turn.T, 1e-4)
+
+
 SCENES = {
     "alone": (pushed(beam(10, damping={"stiffness": 1e-3}), [0, "2000 * t", 0]), "wall.f"),
     "in contact": (heap(end=0.15, solver={"tolerance": 1e-10}), "floor.f"),
@@ -251,6 +281,10 @@ def test_the_basis_is_cached_until_its_inputs_change(tmp_path):
         path.write_bytes(path.read_bytes()[:3000])
     assert is_made({}, ranks=2)
     assert not is_made({})
+
+
+def test_a_cache_that_cannot_be_written_is_passed_over(tmp_path):
+    assert "is not kept" in run(tmp_path, held(beam(4, reduce={"cache": "scene.yaml"}))).log
 
 
 def on_body(**keys):

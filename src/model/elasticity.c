@@ -93,6 +93,8 @@ static Assembly *assemble(Scope *scope, const Material *material, const Kernel *
     Assembly *assembly = assembly_create(scope, kernel, stencils, material->parameters, damping);
     if (material->model->moduli)
         assembly->moduli = material->model->moduli(material->parameters);
+    for (int term = 0; material->prony && term < material->prony->count; term++)
+        assembly->moduli.relaxing += material->prony->shares[term];
     return assembly;
 }
 

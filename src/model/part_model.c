@@ -2,6 +2,7 @@
 
 #include "model/constraints.h"
 #include "model/inertia.h"
+#include "model/reduced.h"
 
 // Both lists of ids rise, and the second has all of the first.
 static Index *places_among(Scope *scope, const GlobalId *ids, Index count, const GlobalId *all) {
@@ -52,9 +53,9 @@ PartModel part_model_create(Scope *scope, const Model *whole, const Body *body, 
         own_node[whole_node[node] - body->first_node] = node;
     }
     LIST(Hold) holds = {0};
-    for (Index h = 0; h < whole->constraints->holds.count; h++) {
-        Hold hold = whole->constraints->holds.items[h];
-        if (model_body(whole, hold.node) != body || model_component(whole, hold.node) != part)
+    for (Index h = 0; h < body->reduction->roots.count; h++) {
+        Hold hold = body->reduction->roots.items[h];
+        if (model_component(whole, hold.node) != part)
             continue;
         hold.node = own_node[hold.node - body->first_node];
         *APPEND(scope, holds) = hold;

@@ -10,8 +10,11 @@ void reduced_create(Model *model) {
         const Index count = body->end_node - body->first_node, parts = body->piece.component_total;
         const int size = body->scene->reduce.modes;
         Reduction *reduction = body->reduction = NEW(scope, Reduction, 1);
-        *reduction = (Reduction){size, NEW(scope, Vec3, (size_t)size * (size_t)count),
-                                 NEW(scope, double, count), NEW(scope, bool, parts),
+        *reduction = (Reduction){size,
+                                 NEW(scope, Vec3, (size_t)size * (size_t)count),
+                                 NEW(scope, double, count),
+                                 NEW(scope, bool, parts),
+                                 .is_rooted = NEW(scope, bool, parts),
                                  .forces = NEW(scope, PartForces, parts)};
         for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++) {
             Index nodes[CURVED_TET_NODES];
@@ -35,7 +38,7 @@ static void sum_values(const Model *model, const Body *body, PartValues *values)
 const PartValues *reduced_values(Scope *scope, const Model *model, const Body *body,
                                  const Vec3 *field) {
     PartValues *values = NEW(scope, PartValues, body->piece.component_total);
-    EACH_PART_HERE(model, body, p) {
+    EACH_PART_HERE (model, body, p) {
         values[p].masses = part_values(&body->parts[p], field);
         for (int j = 0; j < body->reduction->size; j++)
             values[p].q[j] = field[body->parts[p].first_mode + j / 3].at[j % 3];
@@ -92,7 +95,7 @@ static void spread_vertices(const void *context, Index begin, Index end) {
 }
 
 static void spread(const Model *model, const Vec3 *u, Vec3 *field) {
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         if (model->whole)
             return;
         Scope *scratch = scope_open(model->scope);
@@ -133,7 +136,7 @@ static void gather_body(const Model *model, const Body *body, const Vec3 *u, Vec
             sums[p].q[j] += dot(vertex_basis(body, node)[j], in_frame);
     }
     sum_values(model, body, sums);
-    EACH_PART_HERE(model, body, p) {
+    EACH_PART_HERE (model, body, p) {
         const RigidPart *part = &body->parts[p];
         part_set(part, forces, quartet_add(part_values(part, forces), 1, &sums[p].masses));
         for (int j = 0; j < body->reduction->size; j++)
@@ -143,9 +146,22 @@ static void gather_body(const Model *model, const Body *body, const Vec3 *u, Vec
 }
 
 void reduced_gather(const Model *model, const Vec3 *u, Vec3 *forces) {
-    EACH_REDUCED(model, body)
-    if (!model->whole)
-        gather_body(model, body, u, forces);
+    EACH_REDUCED (model, body)
+        if (!model->whole)
+            gather_body(model, body, u, forces);
+}
+
+const Mat3 *reduced_take_out_frames(Scope *scope, const Model *model, const Body *body, Vec3 *u) {
+    const PartValues *values = reduced_values(scope, model, body, u);
+    for (Index node = body->first_node; node < body->end_node; node++)
+        u[node] = combine(body, node, values[model_component(model, node)].q);
+    Mat3 *rotations = NEW(scope, Mat3, body->piece.component_total);
+    for (Index p = 0; p < body->piece.component_total; p++) {
+        rotations[p] = rigid_gradient(&body->parts[p].shape, &values[p].masses);
+        for (int i = 0; i < 3; i++)
+            rotations[p].row[i].at[i] += 1;
+    }
+    return rotations;
 }
 
 void reduced_jacobian(const Model *model, Index node, const PartValues *u, int width,

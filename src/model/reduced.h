@@ -8,6 +8,7 @@
 // Functions that take a Model are collective, and do nothing without reduced bodies.
 #pragma once
 
+#include "model/constraints.h"
 #include "model/rigid.h"
 #include "model/state.h"
 #include "physics/reduced/polynomial.h"
@@ -22,6 +23,10 @@ struct Reduction {
     Vec3 *basis;     // r for each owned vertex
     double *weights; // of those: the row sums of their mass matrix
     bool *is_held;   // each part
+    // The owned vertices that the shapes keep together: those that constraints hold, and those by
+    // which a free part is attached to a rigid body, if that leaves it no motion of its own.
+    LIST(Hold) roots;
+    bool *is_rooted; // each part
     Scope *forces_scope;
     PartForces *forces;  // of each part
     uint64_t basis_hash; // of the basis that those are for
@@ -63,6 +68,9 @@ void reduced_place(const Model *model, Vec3 *u);
 // The same for a rate or a small change at u, and its transpose, which moves forces to the parts.
 void reduced_spread(const Model *model, const Vec3 *u, Vec3 *field);
 void reduced_gather(const Model *model, const Vec3 *u, Vec3 *forces);
+
+// Gives the body's owned vertices their Φ q alone in u, and returns each part's rotation.
+const Mat3 *reduced_take_out_frames(Scope *scope, const Model *model, const Body *body, Vec3 *u);
 
 // How an owned vertex moves with its part's nodes: three rows of `width` each.
 void reduced_jacobian(const Model *model, Index node, const PartValues *u, int width, double *rows);

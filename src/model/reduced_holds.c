@@ -4,6 +4,7 @@
 #include "model/constraints.h"
 #include "model/reduced.h"
 #include "model/reduced_loads.h"
+#include "model/selection.h"
 
 // A force, and its moment about a part's centre over the part's size.
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Screw normal[RIGID_MODES]; // Σ s sᵀ over the held directions
-    Screw lack;
+    Screw lack;                // what the reactions must still add to balance the part
 } Support;
 
 static Screw screw_at(const Model *model, const Vec3 *u, Index node, Vec3 force) {
@@ -31,19 +32,24 @@ static Vec3 held_part(const Hold *hold, Vec3 vector) {
     return sub(vector, apply(hold->freedom, vector));
 }
 
-#define EACH_HOLD_ON(model, body, hold)                                                            \
-    for (Index h = 0; h < (model)->constraints->holds.count; h++)                                  \
-        for (const Hold *(hold) = &(model)->constraints->holds.items[h];                           \
-             (hold) && model_body(model, (hold)->node) == (body); (hold) = NULL)
+#define EACH_ROOT(body, hold)                                                                      \
+    for (const Hold *(hold) = (body)->reduction->roots.items;                                      \
+         (hold) < (body)->reduction->roots.items + (body)->reduction->roots.count; (hold)++)
+
+// Of those, the ones that constraints hold.
+#define EACH_HOLD_ON(body, hold)                                                                   \
+    EACH_ROOT (body, hold)                                                                         \
+        if ((hold)->count > 0)
 
 // Adds the normals to this rank's lacks, and sums both.
 static void sum_supports(const Model *model, const Body *body, const Vec3 *u, Support *supports) {
-    EACH_HOLD_ON(model, body, hold)
-    for (int axis = 0; axis < 3; axis++) {
-        const Screw screw = screw_at(model, u, hold->node, held_part(hold, unit_axis(axis)));
-        for (int i = 0; i < RIGID_MODES; i++)
-            add_screw(&supports[model_component(model, hold->node)].normal[i], screw.at[i], screw);
-    }
+    EACH_ROOT (body, hold)
+        for (int axis = 0; axis < 3; axis++) {
+            const Screw screw = screw_at(model, u, hold->node, held_part(hold, unit_axis(axis)));
+            for (int i = 0; i < RIGID_MODES; i++)
+                add_screw(&supports[model_component(model, hold->node)].normal[i], screw.at[i],
+                          screw);
+        }
     team_sum(model->team, (double *)supports,
              body->piece.component_total * (int)(sizeof(Support) / sizeof(double)));
 }
@@ -79,17 +85,51 @@ static void refuse_moving_holds(const Model *model, const Body *body) {
                 "constraint '%s' %s, but body '%s' has `reduce`, and its basis is for "
                 "vertices that stay at rest; use loads, or tie it to a rigid body that moves",
                 given->name, isfinite(given->until) ? "ends" : "moves", body->scene->name);
-    EACH_HOLD_ON(model, body, hold)
-    if (norm(hold->target) != 0)
-        complain(model->scope, model_node_id(model, hold->node),
-                 scene->constraints[hold->constraint[0]].place,
-                 "constraint '%s' holds %s away from rest, which `reduce` cannot represent; "
-                 "give it no displacement there, initial or prescribed",
-                 scene->constraints[hold->constraint[0]].name, model_spot(model, hold->node).text);
+    EACH_HOLD_ON (body, hold)
+        if (norm(hold->target) != 0)
+            complain(model->scope, model_node_id(model, hold->node),
+                     scene->constraints[hold->constraint[0]].place,
+                     "constraint '%s' holds %s away from rest, which `reduce` cannot represent; "
+                     "give it no displacement there, initial or prescribed",
+                     scene->constraints[hold->constraint[0]].name,
+                     model_spot(model, hold->node).text);
     team_agree(model->team, model->scope);
 }
 
+// By the first attachment only, since a part must be able to bend between two.
+static void root_free_parts(const Model *model, const Body *body) {
+    const Scene *scene = model->scene;
+    Reduction *reduction = body->reduction;
+    for (const SceneConstraint *given = scene->constraints;
+         given < scene->constraints + scene->constraint_count; given++) {
+        if (&model->bodies[given->body] != body || given->target == UNATTACHED ||
+            given->target >= scene->body_count || !is_rigid(&model->bodies[given->target]))
+            continue;
+        Scope *scratch = scope_open(model->scope);
+        const Patch tied = select_nodes(scratch, model, body, &given->where,
+                                        scope_format(scratch, "constraint '%s'", given->name));
+        for (Index k = 0; k < tied.count; k++)
+            if (!reduction->is_rooted[model_component(model, tied.nodes[k])])
+                *APPEND(model->scope, reduction->roots) = (Hold){tied.nodes[k]};
+        Support *supports = NEW(scratch, Support, body->piece.component_total);
+        sum_supports(model, body, model_field(scratch, model), supports);
+        for (Index p = 0; p < body->piece.component_total; p++)
+            reduction->is_rooted[p] = count_held_motions(&supports[p]) == RIGID_MODES;
+        Index kept = 0;
+        EACH_ROOT (body, hold)
+            if (reduction->is_rooted[model_component(model, hold->node)])
+                reduction->roots.items[kept++] = *hold;
+        reduction->roots.count = kept;
+        scope_close(scratch);
+    }
+}
+
 static void hold_body(const Model *model, const Body *body) {
+    body->reduction->roots.items = NEW(model->scope, Hold, 1);
+    body->reduction->roots.capacity = 1;
+    for (Index h = 0; h < model->constraints->holds.count; h++)
+        if (model_body(model, model->constraints->holds.items[h].node) == body)
+            *APPEND(model->scope, body->reduction->roots) = model->constraints->holds.items[h];
     refuse_moving_holds(model, body);
     Scope *scratch = scope_open(model->scope);
     Support *supports = NEW(scratch, Support, body->piece.component_total);
@@ -103,17 +143,18 @@ static void hold_body(const Model *model, const Body *body) {
                        "%g, %g), but with `reduce` it must have all or none; hold more of it, or "
                        "attach it to a rigid body",
                        RIGID_MODES - held, body->scene->name, center.x, center.y, center.z);
-        body->reduction->is_held[p] = held > 0;
+        body->reduction->is_held[p] = body->reduction->is_rooted[p] = held > 0;
     }
     scope_close(scratch);
+    root_free_parts(model, body);
 }
 
 void reduced_hold(Model *model) {
     if (!scene_reduces(model->scene))
         return;
-    EACH_REDUCED(model, body)
-    if (!model->whole)
-        hold_body(model, body);
+    EACH_REDUCED (model, body)
+        if (!model->whole)
+            hold_body(model, body);
     Index kept = 0;
     for (Index k = 0; k < model->own_parts.count; k++)
         if (!is_held_mass(model, model->own_parts.items[k]->home.node))
@@ -131,17 +172,17 @@ double held_vertex_weight(const Model *model, Index node) {
 }
 
 // The least motion of the springs that makes up for a lack.
-static Screw yield_of(const Support *support) {
+static Screw spring_motion(const Support *support) {
     const Eigen firmness = firmness_of(support);
-    Screw yield = {0};
+    Screw motion = {0};
     for (int m = 0; m < RIGID_MODES; m++) {
         double share = 0;
         for (int i = 0; i < RIGID_MODES; i++)
             share += firmness.vectors[m][i] * support->lack.at[i];
         for (int i = 0; i < RIGID_MODES && firmness.values[m] > 0; i++)
-            yield.at[i] += share / firmness.values[m] * firmness.vectors[m][i];
+            motion.at[i] += share / firmness.values[m] * firmness.vectors[m][i];
     }
-    return yield;
+    return motion;
 }
 
 // `outer` has M a less the outer forces at each vertex, and `imbalance` the elastic gradient.
@@ -155,17 +196,17 @@ static void balance_part_by_part(const Model *model, const Body *body, const Vec
                   screw_at(model, u, node, outer[node]));
         imbalance[node] = add(imbalance[node], outer[node]);
     }
-    EACH_HOLD_ON(model, body, hold)
-    add_screw(&supports[model_component(model, hold->node)].lack, -1,
-              screw_at(model, u, hold->node, held_part(hold, imbalance[hold->node])));
+    EACH_HOLD_ON (body, hold)
+        add_screw(&supports[model_component(model, hold->node)].lack, -1,
+                  screw_at(model, u, hold->node, held_part(hold, imbalance[hold->node])));
     sum_supports(model, body, u, supports);
-    Screw *yields = NEW(scratch, Screw, parts);
+    Screw *motions = NEW(scratch, Screw, parts);
     for (Index p = 0; p < parts; p++)
-        yields[p] = yield_of(&supports[p]);
-    EACH_HOLD_ON(model, body, hold) {
+        motions[p] = spring_motion(&supports[p]);
+    EACH_HOLD_ON (body, hold) {
         Vec3 more = vec3(0, 0, 0);
         for (int k = 0; k < 3 * RIGID_MODES; k++)
-            more.at[k % 3] += yields[model_component(model, hold->node)].at[k / 3] *
+            more.at[k % 3] += motions[model_component(model, hold->node)].at[k / 3] *
                               screw_at(model, u, hold->node, unit_axis(k % 3)).at[k / 3];
         imbalance[hold->node] = held_part(hold, add(imbalance[hold->node], more));
     }
@@ -196,7 +237,7 @@ static void find_reactions(const Model *model, const Body *body, const State *st
 }
 
 void reduced_find_reactions(const Model *model, const State *state, bool moving, Vec3 *imbalance) {
-    EACH_REDUCED(model, body)
-    if (has_held_part(body))
-        find_reactions(model, body, state, moving, imbalance);
+    EACH_REDUCED (model, body)
+        if (has_held_part(body))
+            find_reactions(model, body, state, moving, imbalance);
 }

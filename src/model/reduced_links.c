@@ -59,7 +59,7 @@ static void fetch_followers(Translation *translation, const Vec3 *u, Index link_
     const Model *model = translation->model;
     Scope *scope = translation->scope;
     const PartValues **values = NEW(scope, const PartValues *, model->scene->body_count);
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         values[body - model->bodies] = reduced_values(scope, model, body, u);
         translation->width = (int)fmax(translation->width, 3 * (MASSES + body_modal_nodes(body)));
     }

@@ -118,7 +118,7 @@ static ReducedLoads *list_sources(const Model *model, const Body *body) {
 }
 
 void reduced_sum_loads(const Model *model) {
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         if (body->reduction->loads)
             scope_close(body->reduction->loads->scope);
         ReducedLoads *loads = body->reduction->loads = list_sources(model, body);
@@ -157,17 +157,17 @@ static void load_part(const Body *body, Index p, const Vec3 *u, Vec3 *gradient) 
 
 static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
     const Model *model = self;
-    EACH_REDUCED(model, body) {
-        EACH_PART_HERE(model, body, p)
-        load_part(body, p, point->u, gradient);
+    EACH_REDUCED (model, body) {
+        EACH_PART_HERE (model, body, p)
+            load_part(body, p, point->u, gradient);
     }
     return 0;
 }
 
 static void set_time(void *self, double time) {
     const Model *model = self;
-    EACH_REDUCED(model, body)
-    bring_to_time(body->reduction->loads, time);
+    EACH_REDUCED (model, body)
+        bring_to_time(body->reduction->loads, time);
 }
 
 static const TermType loads_term = {add_gradient, .set_time = set_time};

@@ -6,14 +6,14 @@
 static const Vec3 *fit(Scope *scope, const Model *model, const Vec3 *u, const Vec3 *wanted,
                        const Vec3 *given) {
     Vec3 *sums = model_field(scope, model);
-    EACH_REDUCED(model, body)
-    for (Index node = body->first_node; node < body->end_node; node++)
-        sums[node] = scale(body->reduction->weights[node - body->first_node],
-                           sub(wanted[node], given[node]));
+    EACH_REDUCED (model, body)
+        for (Index node = body->first_node; node < body->end_node; node++)
+            sums[node] = scale(body->reduction->weights[node - body->first_node],
+                               sub(wanted[node], given[node]));
     reduced_gather(model, u, sums);
-    EACH_REDUCED(model, body)
-    for (Index node = body->end_node; node < body->end_of_packs; node++)
-        sums[node] = scale(1 / model->mass[node], sums[node]);
+    EACH_REDUCED (model, body)
+        for (Index node = body->end_node; node < body->end_of_packs; node++)
+            sums[node] = scale(1 / model->mass[node], sums[node]);
     return sums;
 }
 
@@ -34,18 +34,18 @@ static void make_frame_rigid(const RigidPart *part, const Vec3 *u, const Vec3 *f
 static void project(const Model *model, Vec3 *u, Vec3 *field) {
     Scope *scratch = scope_open(model->scope);
     const Vec3 *wanted = COPY(scratch, field, model->layout->owned);
-    EACH_REDUCED(model, body)
-    for (Index node = body->first_node; node < body->end_of_packs; node++)
-        field[node] = vec3(0, 0, 0);
+    EACH_REDUCED (model, body)
+        for (Index node = body->first_node; node < body->end_of_packs; node++)
+            field[node] = vec3(0, 0, 0);
     const Vec3 *frames = fit(scratch, model, u, wanted, field);
     EACH_OWN_PART (model, part)
         if (is_reduced(model_body(model, part->home.node)))
             make_frame_rigid(part, u, frames, field);
     reduced_spread(model, u, field);
     const Vec3 *modes = fit(scratch, model, u, wanted, field);
-    EACH_REDUCED(model, body)
-    for (Index node = body->end_of_points; node < body->end_of_packs; node++)
-        field[node] = modes[node];
+    EACH_REDUCED (model, body)
+        for (Index node = body->end_of_points; node < body->end_of_packs; node++)
+            field[node] = modes[node];
     reduced_spread(model, u, field);
     scope_close(scratch);
 }

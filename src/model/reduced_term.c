@@ -16,9 +16,10 @@ static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
     const Modal *modal = self;
     const Body *body = modal->body;
     double energy = 0;
-    EACH_PART_HERE(modal->model, body, p)
-    energy += polynomial_add_gradient(body->reduction->forces[p].elastic, q_of(modal, p, point->u),
-                                      (double *)(gradient + body->parts[p].first_mode));
+    EACH_PART_HERE (modal->model, body, p)
+        energy +=
+            polynomial_add_gradient(body->reduction->forces[p].elastic, q_of(modal, p, point->u),
+                                    (double *)(gradient + body->parts[p].first_mode));
     return energy;
 }
 
@@ -41,7 +42,7 @@ static void add_hessian(void *self, const Point *point, double convexity, BlockM
     const Modal *modal = self;
     const double viscous =
         point->v ? modal->body->scene->stiffness_damping * point->velocity_rate : 0;
-    EACH_PART_HERE(modal->model, modal->body, p) {
+    EACH_PART_HERE (modal->model, modal->body, p) {
         const PartForces *forces = &modal->body->reduction->forces[p];
         add_stiffness(modal, p, forces->elastic, point->u, 1 - convexity, matrix);
         add_stiffness(modal, p, forces->material, point->u, convexity + viscous, matrix);
@@ -55,12 +56,12 @@ static Cliques list_parts(const void *self) {
 static double add_drag(void *self, const Point *point, Vec3 *gradient) {
     const Modal *modal = self;
     const Body *body = modal->body;
-    EACH_PART_HERE(modal->model, body, p)
-    add_symmetric_product(
-        body->reduction->size,
-        polynomial_stiffness(body->reduction->forces[p].material, q_of(modal, p, point->u)),
-        body->scene->stiffness_damping, q_of(modal, p, point->v),
-        (double *)(gradient + body->parts[p].first_mode));
+    EACH_PART_HERE (modal->model, body, p)
+        add_symmetric_product(
+            body->reduction->size,
+            polynomial_stiffness(body->reduction->forces[p].material, q_of(modal, p, point->u)),
+            body->scene->stiffness_damping, q_of(modal, p, point->v),
+            (double *)(gradient + body->parts[p].first_mode));
     return 0;
 }
 
@@ -71,14 +72,14 @@ static const TermType drag_term = {.gradient = add_drag};
 static Cliques list_nodes(Scope *scope, const Model *model, const Body *body) {
     const int size = MASSES + body_modal_nodes(body);
     Index *nodes = NEW(scope, Index, body->end_of_packs - body->end_node), count = 0;
-    EACH_PART_HERE(model, body, p)
-    for (int k = 0; k < size; k++)
-        nodes[count++] = part_node(&body->parts[p], k).node;
+    EACH_PART_HERE (model, body, p)
+        for (int k = 0; k < size; k++)
+            nodes[count++] = part_node(&body->parts[p], k).node;
     return (Cliques){size, count / size, nodes};
 }
 
 void add_reduced_terms(Model *model) {
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         Modal *modal = NEW(model->scope, Modal, 1);
         *modal = (Modal){model, body, list_nodes(model->scope, model, body)};
         model_add_elastic_term(model, &elastic_term, modal, body);
@@ -96,9 +97,9 @@ void reduced_set_forces(const Body *body, Index part, const double *products) {
 
 void reduced_set_stiffness(const Model *model) {
     static const double rest[LIMIT_REDUCED_MODES];
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         const int size = body->reduction->size;
-        EACH_PART_HERE(model, body, p) {
+        EACH_PART_HERE (model, body, p) {
             const double *stiffness =
                 polynomial_stiffness(body->reduction->forces[p].elastic, rest);
             double largest = 0;

@@ -1,6 +1,7 @@
 #include "model/stress.h"
 
 #include "base/loop.h"
+#include "model/reduced.h"
 #include "model/viscosity.h"
 #include "model/window.h"
 #include "physics/solid/quadratic_tet.h"
@@ -83,6 +84,33 @@ static void add_values(const Model *model, Pass pass) {
         parallel_tasks(model->team->threads, pass.assembly->stencils->run_count, tensor_run, &pass);
 }
 
+// A reduced body of a linear material has its small strain in its frames.
+static void find_in_frames(const Model *model, const Body *body, const Vec3 *u, Tensor tensor,
+                           Mat3 *values) {
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *own = COPY(scratch, u, model->layout->count);
+    const Mat3 *rotations = reduced_take_out_frames(scratch, model, body, own);
+    layout_share(model->layout, own);
+    for (Index s = 0; s < model->cell_sets.count; s++) {
+        const CellSet *set = &model->cell_sets.items[s];
+        if (set->body == body)
+            add_values(model, (Pass){set, set->assembly, {own}, tensor, values});
+    }
+    for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++) {
+        const Mat3 R = rotations[body->piece.component[piece_cell(&body->piece, cell)[0]]];
+        for (int point = 0; point < points_per_cell(body); point++, values++) {
+            const Mat3 unturned = *values;
+            for (int i = 0; i < 3; i++)
+                values->row[i] = apply(R, apply(unturned, R.row[i]));
+        }
+    }
+    scope_close(scratch);
+}
+
+static bool is_linear_in_frames(const Body *body) {
+    return body->reduction && body_turns_little(body);
+}
+
 TensorField model_tensor(Scope *scope, const Model *model, Point point, Tensor tensor) {
     const int body_count = model->scene->body_count;
     const TensorField field = {NEW(scope, Mat3 *, body_count),
@@ -95,13 +123,16 @@ TensorField model_tensor(Scope *scope, const Model *model, Point point, Tensor t
     const Point viscous = viscous_point(model, point.u, point.v);
     for (Index s = 0; s < model->cell_sets.count; s++) {
         const CellSet *set = &model->cell_sets.items[s];
-        Mat3 *values = field.of_cell[set->body - model->bodies];
+        Mat3 *values =
+            is_linear_in_frames(set->body) ? NULL : field.of_cell[set->body - model->bodies];
         add_values(model, (Pass){set, set->assembly, {point.u}, tensor, values});
         add_values(model, (Pass){set, set->viscous, viscous, tensor, values});
     }
     double *volume = NEW(scope, double, model->layout->count);
     for (int b = 0; b < body_count; b++)
         if (field.of_cell[b]) {
+            if (is_linear_in_frames(&model->bodies[b]))
+                find_in_frames(model, &model->bodies[b], point.u, tensor, field.of_cell[b]);
             average_at_nodes(&model->bodies[b], field.of_cell[b], volume, field.of_node);
             average_in_cells(&model->bodies[b], field.of_cell[b]);
         }

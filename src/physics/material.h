@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     double mu, lambda; // Lamé's, at small strain
     double blend;      // of two parts for the shape, in a model that has two
+    double relaxing;   // the share of mu that a Prony series takes in the end
 } Moduli;
 
 static inline double bulk_modulus(Moduli moduli) {
@@ -80,7 +81,7 @@ static inline double bulk_modulus(Moduli moduli) {
 }
 
 static inline Moduli with_moduli(Moduli moduli, double shear, double bulk) {
-    return (Moduli){shear, bulk - 2 * shear / 3, moduli.blend};
+    return (Moduli){shear, bulk - 2 * shear / 3, moduli.blend, moduli.relaxing};
 }
 
 enum { MAX_PRONY_TERMS = 16 };

@@ -3,7 +3,6 @@
 #include "base/noise.h"
 #include "base/timer.h"
 #include "io/directory.h"
-#include "model/constraints.h"
 #include "model/reduced.h"
 #include "model/reduced_loads.h"
 #include "model/reduced_term.h"
@@ -52,10 +51,10 @@ static uint64_t hash_inputs(const Model *model, const Body *body) {
     for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++)
         if (piece_cell_owner(&body->piece, cell) == model->team->rank)
             sum += hash_cell(body, cell);
-    for (Index h = 0; h < model->constraints->holds.count; h++) {
-        const Hold *hold = &model->constraints->holds.items[h];
-        if (model_body(model, hold->node) == body)
-            sum += hash_numbers(vertex_seed(model, body, hold->node), &hold->freedom, 9);
+    for (Index h = 0; h < body->reduction->roots.count; h++) {
+        const Hold *root = &body->reduction->roots.items[h];
+        const uint64_t seed = vertex_seed(model, body, root->node) + (root->count > 0);
+        sum += hash_numbers(seed, &root->freedom, 9);
     }
     const SceneReduce *given = &body->scene->reduce;
     return hash_numbers(team_wrapped_total(model->team, sum),
@@ -93,9 +92,9 @@ static const Registry *contents_of(const Entry *entry) {
     const Body *body = entry->body;
     const int size = body->reduction->size, rows = tensor_count(size);
     LIST(GlobalId) ids = {0};
-    EACH_PART_HERE(model, body, p)
-    for (int row = 0; row < rows; row++)
-        *APPEND(entry->scope, ids) = (GlobalId)rows * p + row;
+    EACH_PART_HERE (model, body, p)
+        for (int row = 0; row < rows; row++)
+            *APPEND(entry->scope, ids) = (GlobalId)rows * p + row;
     const Slab slab =
         slab_create(entry->scope, model->team, (GlobalId)rows * body->piece.component_total,
                     ids.items, ids.count);
@@ -153,7 +152,7 @@ static void write_entry(Entry *entry) {
     if (attempt(entry->scope, make_cache_folder, entry) != SUCCESS)
         recover(entry->scope);
     MPI_Barrier(team->comm);
-    if (team_any(team, access(entry->folder, W_OK) != 0)) {
+    if (team_any(team, access(path_in(entry->scope, entry->folder, "."), W_OK) != 0)) {
         warn(entry->scope,
              "cannot write to %s, so the basis is not kept; set bodies.%s.reduce.cache",
              entry->folder, entry->body->scene->name);
@@ -175,7 +174,7 @@ static void set_forces(const Model *model, const Body *body, const double *produ
     if (reduction->forces_scope)
         scope_close(reduction->forces_scope);
     reduction->forces_scope = scope_open(model->scope);
-    EACH_PART_HERE(model, body, p) {
+    EACH_PART_HERE (model, body, p) {
         reduced_set_forces(body, p, products);
         products += rows * rows;
     }
@@ -203,14 +202,14 @@ static void provide(const Model *model, const Body *body) {
 }
 
 void provide_bases(const Model *model) {
-    EACH_REDUCED(model, body)
-    provide(model, body);
+    EACH_REDUCED (model, body)
+        provide(model, body);
     reduced_set_stiffness(model);
     reduced_sum_loads(model);
 }
 
 void follow_stored_bases(const Model *model) {
-    EACH_REDUCED(model, body) {
+    EACH_REDUCED (model, body) {
         if (hash_basis(model, body) == body->reduction->basis_hash)
             continue;
         Scope *scratch = scope_open(model->scope);

@@ -1,6 +1,7 @@
 #include "run/vibrate.h"
 
 #include "io/folder_lock.h"
+#include "model/constraints.h"
 #include "model/inertia.h"
 #include "model/reduced.h"
 #include "output/folder.h"
@@ -48,9 +49,26 @@ static void refuse_options(Scope *scope, const PliantModeOptions *options) {
     if (options->count < 1 || options->count > LIMIT_MODES)
         fail_input(scope, (Place){0}, "%d modes are asked for; ask for at least 1 and at most %d",
                    options->count, LIMIT_MODES);
-    if (!(options->near >= 0 && options->near < 1e100))
+    if (!(options->near >= 0 && isfinite(options->near)))
         fail_input(scope, (Place){0}, "no mode is near the frequency %g; give one of 0 or more",
                    options->near);
+}
+
+// A force counts if it would move its node alone by a millionth of an edge.
+static bool is_in_balance(const Vibration *vibration) {
+    const Model *model = vibration->model;
+    Scope *scratch = scope_open(vibration->scope);
+    Vec3 *force = model_field(scratch, model), *unused = model_field(scratch, model);
+    model_forces(model, COPY(scratch, vibration->u, model->layout->count), NULL,
+                 &(Forces){.conservative = force, .other = unused, .contact = unused});
+    constraints_keep_free(model->constraints, force);
+    bool is_pushed = false;
+    for (Index node = 0; node < model->layout->owned; node++)
+        is_pushed |= vibration->diagonal[node] > 0 &&
+                     norm(force[node]) >
+                         1e-6 * vibration->diagonal[node] * model_body(model, node)->edge_length;
+    scope_close(scratch);
+    return !team_any(model->team, is_pushed);
 }
 
 // Gives the followers and the ghosts their part in each.
@@ -60,7 +78,7 @@ static const ShownMode *solve(Job *job) {
     const int count = job->options->count;
     const double target = pow(2 * M_PI * job->options->near, 2);
     Scope *solving = scope_open(job->scope);
-    const Vibration *vibration =
+    Vibration *vibration =
         vibration_create(solving, model, job->simulation->state->u, count, target);
     if (count > vibration->freedoms.total)
         fail_input(
@@ -69,7 +87,11 @@ static const ShownMode *solve(Job *job) {
             "move; ask for fewer, or refine the mesh",
             count, (long long)vibration->freedoms.total);
     team_delegate(model->team, job->scope, claim_folder, job);
-    const Modes modes = find_modes(solving, vibration, count, target);
+    vibration->takes_options = true;
+    if (!is_in_balance(vibration))
+        warn(job->scope, "`initial` or surface tension leaves the bodies out of balance, so these "
+                         "are not the modes of a state in which they could stay");
+    const Modes modes = find_modes(solving, vibration, count);
     ShownMode *shown = NEW(job->scope, ShownMode, count);
     for (int m = 0; m < count; m++) {
         Vec3 *shape = COPY(job->scope, modes.items[m].shape, model->layout->count);

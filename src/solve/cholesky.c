@@ -14,7 +14,7 @@
 struct Cholesky {
     Scope *parent;
     const Team *team;
-    bool may_be_indefinite;
+    Definiteness definiteness;
     Scope *scope; // of all that follows, which is for one pattern
     PetscObjectId given_id;
     Mat given, whole; // `whole` is `given`, or this rank's copy of all of it
@@ -82,9 +82,9 @@ static Mat upper_triangle(Scope *scope, Mat whole) {
     return upper;
 }
 
-Cholesky *cholesky_create(Scope *scope, const Team *team, bool may_be_indefinite) {
+Cholesky *cholesky_create(Scope *scope, const Team *team, Definiteness definiteness) {
     Cholesky *cholesky = NEW(scope, Cholesky, 1);
-    *cholesky = (Cholesky){scope, team, may_be_indefinite};
+    *cholesky = (Cholesky){scope, team, definiteness};
     return cholesky;
 }
 
@@ -97,7 +97,7 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
     PETSC(scope, MatGetSize(matrix, &unknowns, NULL));
     *cholesky = (Cholesky){cholesky->parent,
                            team,
-                           cholesky->may_be_indefinite,
+                           cholesky->definiteness,
                            scope,
                            id,
                            matrix,
@@ -106,13 +106,14 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
     if (cholesky->replicated)
         replicate(cholesky);
     const bool serial = team->size == 1 || cholesky->replicated;
-    const bool pivots = cholesky->may_be_indefinite && PetscDefined(HAVE_MUMPS);
-    const bool is_usual = serial && !cholesky->may_be_indefinite;
+    const bool may_be_indefinite = cholesky->definiteness == ALLOW_INDEFINITE;
+    const bool pivots = may_be_indefinite && PetscDefined(HAVE_MUMPS);
+    const bool is_usual = serial && !may_be_indefinite;
     cholesky->factored = is_usual && PetscDefined(HAVE_SUITESPARSE)
                              ? upper_triangle(scope, cholesky->whole)
                              : cholesky->whole;
-    PETSC(scope, MatSetOption(cholesky->factored,
-                              cholesky->may_be_indefinite ? MAT_SYMMETRIC : MAT_SPD, PETSC_TRUE));
+    PETSC(scope, MatSetOption(cholesky->factored, may_be_indefinite ? MAT_SYMMETRIC : MAT_SPD,
+                              PETSC_TRUE));
     const MatSolverType solver = is_usual            ? SERIAL_SOLVER
                                  : serial && !pivots ? MATSOLVERPETSC
                                                      : MATSOLVERMUMPS;
@@ -121,6 +122,8 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
 
     // CHOLMOD would print a warning for each indefinite matrix, which is routine here.
     PETSC(scope, PetscOptionsSetValue(NULL, "-mat_cholmod_print", "0"));
+    if (cholesky->definiteness == PROVE_DEFINITE) // its other form, L D Lᵀ, takes any sign
+        PETSC(scope, PetscOptionsSetValue(NULL, "-mat_cholmod_factor", "supernodal"));
     IS rows = NULL, columns = NULL;
     if (serial && !pivots) {
         PETSC(scope, MatGetOrdering(cholesky->factored, is_usual ? SERIAL_ORDERING : MATORDERINGND,
@@ -133,6 +136,8 @@ static void analyse(Cholesky *cholesky, Mat matrix, PetscObjectId id) {
     PETSC(scope,
           MatCholeskyFactorSymbolic(cholesky->factor, cholesky->factored, rows, &cholesky->info));
     PETSC(scope, PetscOptionsClearValue(NULL, "-mat_cholmod_print"));
+    if (cholesky->definiteness == PROVE_DEFINITE)
+        PETSC(scope, PetscOptionsClearValue(NULL, "-mat_cholmod_factor"));
 }
 
 static void factor_numbers(void *argument) {
@@ -148,6 +153,18 @@ static void refresh_copies(Cholesky *cholesky) {
                                               PETSC_COMM_SELF, MAT_REUSE_MATRIX, &cholesky->whole));
     if (cholesky->factored != cholesky->whole)
         copy_rows(scope, cholesky->whole, cholesky->factored);
+}
+
+static bool has_negative_pivot(const Cholesky *cholesky) {
+    PetscInt count = 0;
+    const bool serial = cholesky->team->size == 1 || cholesky->replicated;
+    if (serial && !PetscDefined(HAVE_SUITESPARSE))
+        PETSC(cholesky->scope, MatGetInertia(cholesky->factor, &count, NULL, NULL));
+#ifdef PETSC_HAVE_MUMPS
+    if (!serial)
+        PETSC(cholesky->scope, MatMumpsGetInfog(cholesky->factor, 12, &count));
+#endif
+    return count > 0;
 }
 
 bool cholesky_factor(Cholesky *cholesky, Mat matrix) {
@@ -166,7 +183,9 @@ bool cholesky_factor(Cholesky *cholesky, Mat matrix) {
         PETSC(scope, cholesky->status);
         PETSC(scope, MatFactorGetError(cholesky->factor, &mark));
     }
-    return !team_any(cholesky->team, mark != MAT_FACTOR_NOERROR);
+    return !team_any(cholesky->team,
+                     mark != MAT_FACTOR_NOERROR || (cholesky->definiteness == PROVE_DEFINITE &&
+                                                    has_negative_pivot(cholesky)));
 }
 
 PetscErrorCode cholesky_solve(const Cholesky *cholesky, Vec rhs, Vec solution) {

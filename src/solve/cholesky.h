@@ -15,8 +15,13 @@ enum { LIMIT_REPLICATED_UNKNOWNS = 50000 };
 // Whether this PETSc can factor so many unknowns on so many ranks.
 bool cholesky_is_available(const Team *team, GlobalId unknowns);
 
-// One that `may_be_indefinite` pivots if this PETSc has MUMPS, and fails only if it is singular.
-Cholesky *cholesky_create(Scope *scope, const Team *team, bool may_be_indefinite);
+typedef enum {
+    EXPECT_DEFINITE, // an indefinite matrix may get a factor too
+    PROVE_DEFINITE,
+    ALLOW_INDEFINITE, // pivots if this PETSc has MUMPS, and fails only if the matrix is singular
+} Definiteness;
+
+Cholesky *cholesky_create(Scope *scope, const Team *team, Definiteness definiteness);
 // Factors the matrix as it is now. False if it turns out not to be positive definite. A Mat must
 // keep its pattern, which is analysed again only when another Mat comes.
 bool cholesky_factor(Cholesky *cholesky, Mat matrix);

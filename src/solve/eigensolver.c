@@ -13,7 +13,7 @@ static const double ROUGH_REDUCTION = 0.1;
 typedef struct {
     Scope *scope;
     const Vibration *vibration;
-    double target, unit_mass;
+    double unit_mass;
     Vec3 *in, *out;
     Mat stiffness, mass;
     EPS eps;
@@ -77,17 +77,19 @@ static PetscErrorCode precondition(PC pc, Vec x, Vec y) {
 
 // Without a target, those nearest to the shift come first, whatever round-off does to their sign.
 // With one, the inverse's round-off about 0 is far below as well as far above.
-static double remoteness(const Solver *solver, double shifted) {
-    const double eigenvalue = shifted - solver->vibration->shift;
-    if (solver->target == 0)
+static double distance_from_wanted(const Solver *solver, double shifted) {
+    const double eigenvalue = shifted - solver->vibration->shift,
+                 target = solver->vibration->target;
+    if (target == 0)
         return fabs(shifted);
-    return eigenvalue > -solver->target ? distance_from(solver->target, eigenvalue) : INFINITY;
+    return eigenvalue > -target ? distance_from(target, eigenvalue) : INFINITY;
 }
 
 static PetscErrorCode compare(PetscScalar a, PetscScalar a_imaginary, PetscScalar b,
                               PetscScalar b_imaginary, PetscInt *order, void *context) {
     (void)a_imaginary, (void)b_imaginary;
-    const double first = remoteness(context, a), second = remoteness(context, b);
+    const double first = distance_from_wanted(context, a),
+                 second = distance_from_wanted(context, b);
     *order = (first > second) - (first < second);
     return 0;
 }
@@ -95,7 +97,9 @@ static PetscErrorCode compare(PetscScalar a, PetscScalar a_imaginary, PetscScala
 static PetscErrorCode measure_residual(EPS eps, PetscScalar found, PetscScalar imaginary,
                                        PetscReal residual, PetscReal *error, void *context) {
     (void)eps, (void)imaginary;
-    *error = residual / fmax(found, ((const Solver *)context)->vibration->slow_rate);
+    const Vibration *vibration = ((const Solver *)context)->vibration;
+    const double eigenvalue = found - vibration->shift, slow = vibration->slow_rate;
+    *error = residual / (eigenvalue > RIGID_SHARE * slow ? eigenvalue : slow);
     return 0;
 }
 
@@ -158,7 +162,9 @@ static void choose_krylov_schur(Solver *solver, int count, GlobalId room, int se
     PETSC(scope, EPSSetType(solver->eps, EPSKRYLOVSCHUR));
     PETSC(scope, EPSSetPurify(solver->eps, PETSC_FALSE));
     PETSC(scope, EPSSetEigenvalueComparison(solver->eps, compare, solver));
-    const PetscInt vectors = (PetscInt)fmin(fmax(2 * count, count + 15), (double)room);
+    // It takes as many vectors as modes only where those are all that the matrix has.
+    const GlobalId most = room + (room < solver->vibration->freedoms.total);
+    const PetscInt vectors = (PetscInt)fmin(fmax(2 * count, count + 15), (double)most);
     PETSC(scope, EPSSetDimensions(solver->eps, count, vectors, PETSC_DEFAULT));
     PETSC(scope, EPSSetInitialSpace(solver->eps, 1, (Vec[]){random_start(solver, seed)}));
 }
@@ -199,7 +205,7 @@ static void set_up(Solver *solver, int count, double tolerance, Modes known) {
     for (Index m = 0; m < known.count; m++)
         deflated[m] = vector_of(solver, known.items[m].shape);
     PETSC(scope, EPSSetDeflationSpace(solver->eps, known.count, deflated));
-    const PetscErrorCode code = EPSSetFromOptions(solver->eps);
+    const PetscErrorCode code = vibration->takes_options ? EPSSetFromOptions(solver->eps) : 0;
     if (code)
         fail_input(scope, (Place){0}, "SLEPc cannot work with the options given: %s",
                    petsc_cause(code));
@@ -220,27 +226,23 @@ static Mode mode_at(Scope *scope, Solver *solver, PetscInt k, Vec vector) {
 
 // Beside an eigenvalue that is this much nearer to the shift, one has lost digits. It is found
 // again without that.
-static bool is_drowned(const Solver *solver, PetscInt k) {
+static bool has_lost_digits(const Solver *solver, PetscInt k) {
     PetscScalar first, found;
     PETSC(solver->scope, EPSGetEigenvalue(solver->eps, 0, &first, NULL));
     PETSC(solver->scope, EPSGetEigenvalue(solver->eps, k, &found, NULL));
     return !solver->vibration->linear && fabs(found) > 1e6 * fabs(first);
 }
 
-void find_more_modes(Scope *scope, const Vibration *vibration, int count, double target,
-                     double tolerance, Modes *modes) {
+void find_more_modes(Scope *scope, const Vibration *vibration, int count, double tolerance,
+                     Modes *modes) {
     const Model *model = vibration->model;
     PETSC(scope, SlepcInitializeNoArguments()); // does nothing the second time
     Scope *scratch = scope_open(scope);
     double mass = 0;
     for (int b = 0; b < model->scene->body_count; b++)
         mass += model->bodies[b].mass;
-    Solver solver = {scratch,
-                     vibration,
-                     target,
-                     mass / (double)model->layout->total,
-                     model_field(scratch, model),
-                     model_field(scratch, model)};
+    Solver solver = {scratch, vibration, mass / (double)model->layout->total,
+                     model_field(scratch, model), model_field(scratch, model)};
     set_up(&solver, count, tolerance, *modes);
     const PetscErrorCode code = EPSSolve(solver.eps);
     if (solver.has_failed)
@@ -255,7 +257,7 @@ void find_more_modes(Scope *scope, const Vibration *vibration, int count, double
                    modes->count);
     Vec vector = vector_of(&solver, solver.in);
     for (PetscInt k = 0; k < converged && modes->count < vibration->freedoms.total; k++)
-        if (!is_drowned(&solver, k)) {
+        if (!has_lost_digits(&solver, k)) {
             const Mode mode = mode_at(scope, &solver, k, vector);
             *APPEND(scope, *modes) = mode;
         }

@@ -20,5 +20,5 @@ static inline double distance_from(double target, double eigenvalue) {
 
 // Collective. Adds at least one mode, and usually `count` or more: those nearest to the target of
 // all that are orthogonal to the ones in the list. Some of a multiple eigenvalue may be missed.
-void find_more_modes(Scope *scope, const Vibration *vibration, int count, double target,
-                     double tolerance, Modes *modes);
+void find_more_modes(Scope *scope, const Vibration *vibration, int count, double tolerance,
+                     Modes *modes);

@@ -281,7 +281,7 @@ Linear *linear_create(Scope *scope, const Model *model) {
                        model_matrix(scope, model),
                        .weights = NEW(scope, double, model->scene->body_count),
                        .placement = placement_create(scope, model),
-                       .factor = cholesky_create(scope, model->team, false)};
+                       .factor = cholesky_create(scope, model->team, EXPECT_DEFINITE)};
     PETSC(scope, MatCreateVecs(linear->matrix->mat, &linear->solution, &linear->rhs));
     PETSC(scope, VecDuplicate(linear->rhs, &linear->residual));
     PETSC(scope, VecDuplicate(linear->rhs, &linear->work));

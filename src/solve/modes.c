@@ -18,7 +18,7 @@ static void round_to_zero(const Vibration *vibration, Mode *mode) {
         stiffness += vibration->diagonal[node] * dot(mode->shape[node], mode->shape[node]);
     const double noise =
         4 * DBL_EPSILON * (team_total(model->team, stiffness) + fabs(vibration->shift)) +
-        1e-9 * fabs(vibration->shift) + 1e-7 * vibration->slow_rate;
+        1e-9 * fabs(vibration->shift) + RIGID_SHARE * vibration->slow_rate;
     if (mode->eigenvalue < noise && mode->eigenvalue > -100 * noise)
         mode->eigenvalue = 0;
 }
@@ -41,13 +41,15 @@ static bool are_same(double a, double b) {
 }
 
 // Krylov's method starts from one vector, which has but one shape of a multiple eigenvalue in it.
-// So it looks again until it finds nothing better than the last that is wanted.
-static Modes gather_modes(Scope *scope, const Vibration *vibration, int count, double target) {
+// So it looks again until it finds nothing better than the last that is wanted. Davidson's has a
+// start for every mode.
+static Modes gather_modes(Scope *scope, const Vibration *vibration, int count) {
+    const double target = vibration->target;
     Modes modes = {0};
     while (modes.count < vibration->freedoms.total) {
         const Index known = modes.count;
         const double last = known >= count ? modes.items[count - 1].eigenvalue : NAN;
-        find_more_modes(scope, vibration, known < count ? count - known : 1, target,
+        find_more_modes(scope, vibration, known < count ? count - known : 1,
                         vibration->linear ? DAVIDSON_TOLERANCE : INVERSE_TOLERANCE, &modes);
         for (Index k = known; k < modes.count; k++)
             round_to_zero(vibration, &modes.items[k]);
@@ -92,8 +94,8 @@ static void choose_shapes(const Model *model, Mode *modes, int count) {
     scope_close(scratch);
 }
 
-Modes find_modes(Scope *scope, const Vibration *vibration, int count, double target) {
-    Modes modes = gather_modes(scope, vibration, count, target);
+Modes find_modes(Scope *scope, const Vibration *vibration, int count) {
+    Modes modes = gather_modes(scope, vibration, count);
     for (Index first = 0, end = 0; first < count; first = end) {
         while (end < modes.count &&
                are_same(modes.items[first].eigenvalue, modes.items[end].eigenvalue))

@@ -6,6 +6,9 @@
 
 // Below so many unknowns, or for so many modes, a factor is quicker than CG.
 enum { FEWEST_FOR_CG = 30000, MOST_MODES_FOR_CG = 100 };
+// So it is for a body with less than this share of the cube of its diagonal, such as a beam 15
+// times as long as thick.
+static const double LEAST_BULK_FOR_CG = 4e-3, MOST_CONTRAST_FOR_CG = 100;
 // A rigid body need only be firmer than its ties are.
 static const double RIGID_FIRMNESS = 10;
 
@@ -16,11 +19,34 @@ double field_dot(const Model *model, const Vec3 *x, const Vec3 *y) {
     return team_total(model->team, sum);
 }
 
-static bool suits_cg(const Model *model, int count, double target) {
-    bool suits = target == 0 && count <= MOST_MODES_FOR_CG &&
-                 team_total(model->team, 3.0 * model->layout->owned) >= FEWEST_FOR_CG;
-    for (int b = 0; b < model->scene->body_count; b++)
-        suits &= model->scene->bodies[b].type == BODY_SOLID && !model->bodies[b].moves_straight;
+// An eigenvalue that is small for each solid and material: the least of those, or 0 if they are
+// too far apart for one shift to serve all.
+static double find_slow_rate(const Model *model) {
+    double bounds[2] = {-INFINITY, 0}; // less the least, and the largest
+    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
+         body++) {
+        const double inertia = body->mass * pow(bounds_diagonal(body->bounds), 2);
+        for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++) {
+            const Material *material = body_material(body, body->region[cell]);
+            const double rate =
+                0.03 * material->model->moduli(material->parameters).mu * body->size / inertia;
+            bounds[0] = fmax(bounds[0], -rate);
+            bounds[1] = fmax(bounds[1], rate);
+        }
+    }
+    team_max(model->team, bounds, 2);
+    return bounds[1] < -MOST_CONTRAST_FOR_CG * bounds[0] ? -bounds[0] : 0;
+}
+
+// CG also needs a stiffness that is surely stable, as that of a body without stress is.
+static bool suits_cg(const Vibration *vibration, int count) {
+    const Model *model = vibration->model;
+    bool suits = vibration->target == 0 && count <= MOST_MODES_FOR_CG &&
+                 team_total(model->team, 3.0 * model->layout->owned) >= FEWEST_FOR_CG &&
+                 field_dot(model, vibration->u, vibration->u) == 0;
+    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+        suits &= body->scene->type == BODY_SOLID && !body->moves_straight &&
+                 body->size >= LEAST_BULK_FOR_CG * pow(bounds_diagonal(body->bounds), 3);
     return suits;
 }
 
@@ -71,12 +97,25 @@ static double fast_rate(const Vibration *vibration) {
     return sums[1] > 0 ? sums[0] / sums[1] : 1;
 }
 
+// Above every eigenvalue. A shift far beyond that would round them all away.
+static double rate_bound(const Vibration *vibration) {
+    const Model *model = vibration->model;
+    double largest = 1e-2;
+    for (Index node = 0; node < model->layout->owned; node++)
+        if (!is_follower(model, node))
+            largest = fmax(largest, vibration->diagonal[node] / model->mass[node]);
+    team_max(model->team, &largest, 1);
+    return 100 * largest;
+}
+
 // The shift is as small as lets the factor exist, since modes far below it are slow to tell apart.
 // A target that is an eigenvalue to the last bit moves a little.
-static void factor_shifted(Vibration *vibration, double target) {
+static void factor_shifted(Vibration *vibration) {
     const Model *model = vibration->model;
+    const double target = vibration->target = fmin(vibration->target, rate_bound(vibration));
     const double fast = fast_rate(vibration);
-    vibration->factor = cholesky_create(vibration->scope, model->team, target > 0);
+    vibration->factor = cholesky_create(vibration->scope, model->team,
+                                        target > 0 ? ALLOW_INDEFINITE : PROVE_DEFINITE);
     for (int tries = 0; tries < 9; tries++) {
         if (tries > 0)
             assemble_stiffness(vibration);
@@ -91,15 +130,6 @@ static void factor_shifted(Vibration *vibration, double target) {
 // A loose body needs a shift that floats can tell from nothing.
 static void shift_for_cg(Vibration *vibration) {
     const Model *model = vibration->model;
-    vibration->slow_rate = INFINITY;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
-        const Material *material = first_material(body->scene);
-        const double size = bounds_diagonal(body->bounds);
-        vibration->slow_rate =
-            fmin(vibration->slow_rate, 0.03 * material->model->moduli(material->parameters).mu *
-                                           body->size / (body->mass * size * size));
-    }
     const bool is_held = team_any(model->team, model->constraints->holds.count > 0);
     add_shift(vibration, (is_held ? 1e-4 : 1) * vibration->slow_rate);
 }
@@ -108,13 +138,18 @@ Vibration *vibration_create(Scope *scope, const Model *model, const Vec3 *u, int
                             double target) {
     const Index owned = model->layout->owned;
     Vibration *vibration = NEW(scope, Vibration, 1);
-    *vibration = (Vibration){scope, model, u, .diagonal = NEW(scope, double, owned),
+    *vibration = (Vibration){scope,
+                             model,
+                             u,
+                             target,
+                             .diagonal = NEW(scope, double, owned),
                              NEW(scope, bool, 3 * owned)};
     for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
          term++)
         if (term->type->make_firm)
             term->type->make_firm(term->self);
-    if (suits_cg(model, count, target))
+    vibration->slow_rate = suits_cg(vibration, count) ? find_slow_rate(model) : 0;
+    if (vibration->slow_rate > 0)
         vibration->linear = linear_create(scope, model);
     vibration->matrix =
         vibration->linear ? linear_matrix(vibration->linear) : model_matrix(scope, model);
@@ -126,7 +161,7 @@ Vibration *vibration_create(Scope *scope, const Model *model, const Vec3 *u, int
     if (vibration->linear)
         shift_for_cg(vibration);
     else
-        factor_shifted(vibration, target);
+        factor_shifted(vibration);
     return vibration;
 }
 
@@ -139,8 +174,8 @@ static void solve_by_cg(const Vibration *vibration, const Vec3 *force, double re
         goals[b] = goal;
     if (!linear_solve(vibration->linear, vibration->u, force, goals, SOLVE_CHECKED, x))
         fail_solve(scratch,
-                   "the bodies are not stable as they start, so they have no lowest modes; "
-                   "lessen `initial`, or ask for modes --near a frequency");
+                   "the bodies are not stable as they start, which CG cannot cope with; ask for "
+                   "modes --near a frequency");
     scope_close(scratch);
 }
 

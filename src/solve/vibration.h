@@ -10,6 +10,8 @@ typedef struct {
     Scope *scope;
     const Model *model;
     const Vec3 *u;
+    double target;      // the eigenvalue that the modes are to be near, or 0 for the lowest
+    bool takes_options; // the user's, for SLEPc
     Freedoms freedoms;
     BlockMatrix *matrix; // K + shift M
     double shift;
@@ -18,12 +20,15 @@ typedef struct {
     // One or the other. Large solids are solved by CG, in a fraction of a factor's memory.
     Cholesky *factor;
     Linear *linear;
-    double slow_rate; // with CG: an eigenvalue that is small even for the largest body
+    double slow_rate; // with CG: an eigenvalue that is small even for the largest, softest body
     Vec input, output;
 } Vibration;
 
-// For `count` modes: the lowest, or those near the eigenvalue `target` if that is not 0. `u` must
-// hold the ghosts' values, and stay. The terms are left firm, and unfit for steps.
+// With CG, the share of `slow_rate` below which a mode is a rigid motion.
+#define RIGID_SHARE 1e-7
+
+// For `count` modes. `u` must hold the ghosts' values, and stay. The terms are left firm, and unfit
+// for steps.
 Vibration *vibration_create(Scope *scope, const Model *model, const Vec3 *u, int count,
                             double target);
 

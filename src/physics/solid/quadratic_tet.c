@@ -16,8 +16,10 @@ void tet_point(int point, double l[4]) {
         l[corner] = coordinate(point, corner);
 }
 
+// Not below μ, where λ would near 0 and the nonlinear laws lose their hold on a point's volume.
 double bulk_at_points(Moduli moduli) {
-    return fmin(bulk_modulus(moduli), MOST_BULK_PER_SHEAR * moduli.mu);
+    return fmin(bulk_modulus(moduli),
+                fmax(MOST_BULK_PER_SHEAR * (1 - moduli.relaxing), 1) * moduli.mu);
 }
 
 double weight_at_node(int point, int node) {
