@@ -364,6 +364,7 @@ def test_a_jump_that_leaves_no_gap_is_refused(tmp_path, changed, words):
 
 def test_a_resumed_run_keeps_its_nudge_whatever_the_start_is_now(tmp_path):
     scene = merged(scene_of(TABLE, a=block()), {"gravity": GRAVITY, "checkpoint": {"every": 0.02}})
+    scene["solver"] = {"tolerance": 1e-10}  # a change of motion starts the iterations elsewhere
     later = {"time": {"end": 0.04}}
     whole, part = run(tmp_path, merged(scene, later)), run(tmp_path, scene)
     sunk = write_scene(tmp_path, moved(merged(scene, later), "0.5 * (t < 0.005)"))

@@ -356,8 +356,9 @@ def test_sheet_folds_onto_itself(tmp_path, thickness):
     strip = merged(strip, {"initial": {"displacement": folded}, "material": {"k_bend": 1e-6}})
     held = {"half": {"body": "strip", "where": "x < 0.001"}}
     results = run(
-        tmp_path, scene_of({"strip": strip}, 0.8, constraints=held, contact={"friction": 0.3})
+        tmp_path, scene_of({"strip": strip}, 1.3, constraints=held, contact={"friction": 0.3})
     )
+    assert results.history["kinetic"][-1] < 1e-4 * results.history["kinetic"].max()
     x, y, _ = results.mesh("strip/points").T
     flap = results.field("strip/position")[(x > 0.1) & (abs(y - 0.05) < 0.04)]  # its rim may droop
     assert flap[:, 0].max() < -0.09

@@ -44,7 +44,7 @@ class Loop:
     operations: float = 0
 
 
-FORCES = "elastic_sum|gradient_run|.*_gradient"
+FORCES = ".*_law_sum|gradient_run|.*_gradient"
 LOOPS = [
     Loop(
         "Sparse product",
