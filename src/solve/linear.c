@@ -271,6 +271,14 @@ static bool all_are_banded(const Model *model) {
     return true;
 }
 
+static GlobalId vertices_in_solids(const Model *model) {
+    GlobalId count = 0;
+    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+        if (body->piece.dimension == TETS && !is_reduced(body))
+            count += body->piece.vertex_total;
+    return count;
+}
+
 Linear *linear_create(Scope *scope, const Model *model) {
     if (3 * model->layout->total > PETSC_MAX_INT)
         fail_input(scope, (Place){model->scene->path},
@@ -294,7 +302,7 @@ Linear *linear_create(Scope *scope, const Model *model) {
         linear->band = band_create(scope, model, linear->matrix);
     if (linear->ours && !all_are_banded(model))
         linear->two_level = two_level_create(scope, model->team, linear->matrix, &linear->placement,
-                                             model->vertex_total);
+                                             model->vertex_total, vertices_in_solids(model));
     if (linear->two_level && !linear->band) {
         linear->compact =
             (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};

@@ -11,18 +11,20 @@ typedef struct PaddedBlock {
 } PaddedBlock;
 
 // Every rank repeats the coarse solve, whose cost grows faster than its size, while larger
-// aggregates cost iterations. This about balances the two.
-static int aggregate_size(GlobalId vertices) {
-    return (int)fmin(fmax(0.65 * sqrt((double)vertices), 24), 128);
+// aggregates cost iterations. This about balances the two. A solid's factor fills in the most, so
+// its aggregates grow on where each rank has much else to do.
+static int aggregate_size(const Team *team, GlobalId vertices, GlobalId in_solids) {
+    const double most = 128 * fmin(fmax(cbrt((double)in_solids / team->size / 22500), 1), 3);
+    return (int)fmin(fmax(0.65 * sqrt((double)vertices), 24), most);
 }
 
 TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *matrix,
-                           const Placement *placement, GlobalId vertex_total) {
+                           const Placement *placement, GlobalId vertex_total, GlobalId in_solids) {
     TwoLevel *self = NEW(scope, TwoLevel, 1);
     const Layout *layout = matrix->layout;
-    *self =
-        (TwoLevel){scope, team, matrix, placement,
-                   aggregates_create(scope, team, matrix, placement, aggregate_size(vertex_total))};
+    *self = (TwoLevel){scope, team, matrix, placement,
+                       aggregates_create(scope, team, matrix, placement,
+                                         aggregate_size(team, vertex_total, in_solids))};
     const Aggregates *aggregates = &self->aggregates;
     self->coarse = coarse_create(scope, team, aggregates);
     self->frames = NEW(scope, Frame, aggregates->count);

@@ -36,7 +36,7 @@ typedef struct {
 
 // All collective.
 TwoLevel *two_level_create(Scope *scope, const Team *team, const BlockMatrix *matrix,
-                           const Placement *placement, GlobalId vertex_total);
+                           const Placement *placement, GlobalId vertex_total, GlobalId in_solids);
 // For the matrix and the placement as they are now. False if it finds that the matrix is not
 // positive definite.
 bool two_level_update(TwoLevel *self);

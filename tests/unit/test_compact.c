@@ -45,7 +45,7 @@ static System *create_system(Scope *scope, const Team *team, const char *text, c
     system->placement = placement_create(scope, model);
     placement_update(&system->placement, model, model_field(scope, model));
     system->two_level =
-        two_level_create(scope, team, system->matrix, &system->placement, model->vertex_total);
+        two_level_create(scope, team, system->matrix, &system->placement, model->vertex_total, 0);
     return system;
 }
 

@@ -288,7 +288,7 @@ static void test_scene(Scope *scope, const Team *team, const char *text) {
     const Placement placement = placement_create(scope, system.model);
     placement_update(&placement, system.model, model_field(scope, system.model));
     TwoLevel *two_level =
-        two_level_create(scope, team, system.matrix, &placement, system.model->vertex_total);
+        two_level_create(scope, team, system.matrix, &placement, system.model->vertex_total, 0);
     static const Index COUNTS[] = {0, 1, 30, 3000, 5};
     for (int k = 0; k < COUNT_OF(COUNTS); k++) {
         test_products(&system, k, COUNTS[k]);
