@@ -13,10 +13,10 @@ RUNS = [(tets, ranks) for tets in (1e8, 1e9) for ranks in (1000, 10000)]
 
 @dataclass(frozen=True)
 class Assumptions:
-    # One core's seconds for each tet, and the counts of a step, rounded from the block's.
-    explicit_step: float = 30e-9
-    newton_iteration: float = 400e-9
-    krylov_iteration: float = 25e-9
+    # One core's seconds for each tet, and the counts of a step, rounded from the large block's.
+    explicit_step: float = 17e-9
+    newton_iteration: float = 250e-9
+    krylov_iteration: float = 10e-9
     newton: float = 3
     krylov: float = 110
     reductions_per_level: float = 290  # to set GAMG up
