@@ -199,7 +199,7 @@ static const double *find_holders(Scope *scope, const Survey *survey, Samples sa
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
         for (Index tet = 0, flats = piece_flats_per_cell(&body->piece);
              tet < flats * body->piece.mesh.cells[TETS].count; tet++) {
-            Index corners[4];
+            Index corners[4] = {0};
             piece_flat(&body->piece, tet / flats, tet % flats, corners);
             trial.is_prescribed = true;
             for (int k = 0; k < 4; k++) {

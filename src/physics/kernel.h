@@ -24,11 +24,11 @@ typedef struct {
     double velocity_rate;     // dv/du
 
     // Of solids, whose kernels may wrap one another and change these on the way in.
+    Wide mean_stress;     // which adds to the energy density, times the material's own dilatation
     const Kernel *kernel; // the one that is called
     const Wide *memory;   // its own constants among `constants`
     Moduli moduli;
-    Wide mean_stress; // which adds to the energy density, times the material's own dilatation
-    double step;      // since the memory was brought up to date
+    double step; // since the memory was brought up to date
 } Batch;
 
 enum { GROUP_BATCHES = 8 };
