@@ -150,11 +150,10 @@ static Link split_link(const Translation *translation, Index index, Couplings *c
     return rest;
 }
 
-// G, in three rows.
+// Adds G, in three rows.
 static void find_motion(const Translation *translation, const Link *link, unsigned corners,
                         double *rows) {
     const int width = translation->width;
-    memset(rows, 0, 3 * (size_t)width * sizeof(double));
     for (int k = 0; k < link->size; k++) {
         const Follower *follower =
             corners & 1u << k ? find_follower(translation, link->nodes[k]) : NULL;
@@ -172,7 +171,7 @@ static void add_coupling(const Translation *translation, const Coupling *couplin
                          double *restrict block) {
     const Link *link = &translation->links[coupling->link];
     const int width = translation->width, columns = 3 * coupling->sides[1].nodes;
-    double left[3 * MOST_WIDTH], right[3 * MOST_WIDTH], pulls[3][MOST_WIDTH];
+    double left[3 * MOST_WIDTH] = {0}, right[3 * MOST_WIDTH] = {0}, pulls[3][MOST_WIDTH];
     find_motion(translation, link, coupling->corners[0], left);
     find_motion(translation, link, coupling->corners[1], right);
     const Mat3 S = link->is_mutual && coupling->corners[0] != 1 ? transposed(link->stiffness)

@@ -60,7 +60,7 @@ static Buckets list_nodes_of_runs(Stencils *stencils, Scope *scratch, Index leas
                 *APPEND(scratch, pairs) = (Pair){stencils->nodes[k] - least, run};
             }
     const Buckets runs = sort_into_buckets(scratch, pairs.items, pairs.count, span);
-    for (Index node = 0; node < span; node++)
+    for (Index node = 0; pairs.count > 0 && node < span; node++)
         for (Index k = runs.first[node]; k < runs.first[node + 1]; k++)
             pairs.items[k] = (Pair){runs.values[k], least + node};
     const Buckets nodes = stencils->nodes_of_run =

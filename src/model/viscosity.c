@@ -53,7 +53,7 @@ static void commit(void *self, const Vec3 *u) {
         creep->step > 0 || creep->settled_step > 0 ? creep->model->layout->count : 0;
     const Vec3 *rate = viscous_point(creep->model, u, NULL).v;
     for (Index node = 0; node < count; node++)
-        creep->settled_rate[node] = creep->step > 0 ? rate[node] : vec3(0, 0, 0);
+        creep->settled_rate[node] = creep->step > 0 && rate ? rate[node] : vec3(0, 0, 0);
     creep->settled_step = creep->step;
     creep->step = 0;
 }
