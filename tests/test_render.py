@@ -65,6 +65,13 @@ def on_screen(eye, points, aspect):
     return np.array([x / aspect, y]) / -z / np.tan(np.radians(camera.VIEW_ANGLE / 2))
 
 
+def test_a_close_up_holds_only_the_frames_shown(thrown):
+    series = Series(thrown.folder)
+    (close,) = stage.set_stages([series], 1.5, None, None, series.times[:1])
+    first, last = (on_screen(close.camera, series.frame(k).points[0], 1.5) for k in (0, 5))
+    assert abs(first).max() < 1 < abs(last).max()
+
+
 def test_a_solids_surface_is_closed_and_faces_outward(thrown):
     solid, shell = Series(thrown.folder).surfaces
     areas = camera.area_normals(solid.rest, solid.triangles)

@@ -79,7 +79,13 @@ def plan_views(
         field = choose_field(group, times, arguments.field)
         values = shown_values(group, times, field)
         scale = None if field == "none" else fit_scale(field, values, arguments.range)
-        stages = stage.set_stages(group, width / height, arguments.up, arguments.view)
+        stages = stage.set_stages(
+            group,
+            width / height,
+            arguments.up,
+            arguments.view,
+            times if arguments.close_up else None,
+        )
         settings += [(setting, scale) for setting in stages]
     return [
         View(name, run, cell, setting, scale, sheet.time_stamps(run.times))

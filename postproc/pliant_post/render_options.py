@@ -84,5 +84,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--magnify", metavar="K", type=between(0, 1e15), default=1, help="scales displacements")
     add("--edges", action="store_true", help="draw the mesh")
     add("--no-ghost", action="store_true", help="leave the faint first frame out of a picture")
+    add("--close-up", action="store_true", help="frame only what is shown, not the whole run")
     add("--size", metavar="WxH", type=size, help="in pixels (1280x720, or 800x600 for each run)")
     add("--fps", type=between(0.1, 240), help="of a video (25, or fewer to last 2 seconds)")

@@ -78,11 +78,13 @@ def is_framed(obstacle: Numbers, outline: Numbers) -> bool:
     )
 
 
-def survey(run: Series, directions: Numbers) -> tuple[Numbers, dict[int, Numbers]]:
+def survey(
+    run: Series, directions: Numbers, times: Numbers | None
+) -> tuple[Numbers, dict[int, Numbers]]:
     """The outline of a run, and where each plane that the bodies come near to is at its nearest."""
     outlines, obstacles = [], []
     nearest: dict[int, tuple[float, Numbers]] = {}
-    for index in range(len(run.times)):
+    for index in range(len(run.times)) if times is None else sorted(set(map(run.nearest, times))):
         frame = run.frame(index)
         outlines.append(geometry.outermost(np.concatenate(frame.points), directions))
         obstacles += [geometry.outermost(points, directions) for points in frame.obstacles]
@@ -102,13 +104,17 @@ def survey(run: Series, directions: Numbers) -> tuple[Numbers, dict[int, Numbers
 
 
 def set_stages(
-    runs: Sequence[Series], aspect: float, up: Numbers | None, view: Numbers | None
+    runs: Sequence[Series],
+    aspect: float,
+    up: Numbers | None,
+    view: Numbers | None,
+    times: Numbers | None = None,
 ) -> list[Stage]:
-    """One camera that holds all the motion of all these runs."""
+    """One camera that holds all these runs at some times, or else all their motion."""
     up = find_up(runs[0]) if up is None else up
     axes = geometry.view_axes(choose_direction(runs, up, aspect) if view is None else view, up)
     directions = np.concatenate([geometry.COMPASS, geometry.side_normals(axes, aspect)])
-    surveys = [survey(run, directions) for run in runs]
+    surveys = [survey(run, directions, times) for run in runs]
     outline = np.concatenate([outline for outline, _ in surveys])
     patches = [geometry.patch(plane, outline) for _, near in surveys for plane in near.values()]
     camera = geometry.fit(np.concatenate([outline, *patches]), axes, aspect)
