@@ -51,6 +51,12 @@ CHEAPER = {
         "bodies.jelly.mesh.box.cells": [1, 1, 1],
         "time.step": 0.02,
     },
+    "puppet": {
+        "bodies.puppet.mesh.surface.cells": [12, 14],
+        "bodies.puppet.track.patches": 12,
+        "time.step": 0.02,
+    },
+    "robe": {"bodies.robe.mesh.surface.cells": [20, 8]},
     "seal": {"time.step": 0.125},
     "ball": {"time.step": 0.002},
     "droplet": {"bodies.gel.mesh.box.cells": [3, 3, 3]},

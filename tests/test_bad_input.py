@@ -121,8 +121,8 @@ FAULTS = {
     ),
     "too many cells": (body(mesh={"box": {"cells": [9999, 9999, 9999]}}), ["scene.yaml:", "limit"]),
     "later feature": (
-        {"bodies": {"bar": {"track": {}}}},
-        ["track", "not supported by this version"],
+        {"bodies": {"bar": {"mesh": {"fill": "part.stl"}}}},
+        ["fill", "not supported by this version"],
     ),
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from examples import EXAMPLES, SHELL_MODELS, cheaply
 from harness import ENVIRONMENT, PROGRAM, ROOT, Results, pliant
+from shots import total_curvature
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +32,7 @@ def test_every_example_is_tested():
     cloth = {"sheets", "flag", "springs", "membrane", "cushion", "can"}
     rods = {"knot", "plectoneme", "wilberforce", "hair", "hammock"}
     solids = {"le10", "seal", "ball", "droplet", "fork", "heap"}
-    assert set(EXAMPLES) == alone | contact | cloth | rods | solids
+    assert set(EXAMPLES) == alone | contact | cloth | rods | solids | {"puppet", "robe"}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -59,6 +60,40 @@ def test_dropped_body_ends_on_the_floor_in_its_own_shape(tmp_path, name, body, h
     assert np.ptp(heights) == pytest.approx(height, rel=0.15)
     assert results.history["gravitational"].argmax() == 0
     assert comes_to_rest(results)
+
+
+def test_puppet_bows_and_wrinkles_at_the_waist(tmp_path):
+    results = example(tmp_path, "puppet")
+    rest, cells = results.mesh("puppet/points"), results.mesh("puppet/cells")
+    bowed, guide = (results.field(f"puppet/{name}", 2) for name in ("position", "guide"))
+    assert bowed[rest[:, 2] > 0.55, 0].mean() > 0.15
+    assert results.history["puppet.guide_gap"].max() < 1e-4
+    waist = cells[(abs(rest[cells, 2] - 0.2) < 0.11).all(axis=1)]
+    assert total_curvature(bowed, waist) > 1.2 * total_curvature(guide, waist)
+
+
+def test_robe_walks_with_the_figure(tmp_path):
+    results = example(tmp_path, "robe")
+    robe, head = (results.field(f"{name}/position").mean(axis=0) for name in ("robe", "head"))
+    assert head[0] == pytest.approx(1.1 * (3 - 0.3), abs=1e-3)
+    assert abs(robe - head)[:2].max() < 0.15
+    assert np.ptp(results.history["left_shin.fx"]) > 0
+
+
+def test_shot_goes_from_preview_to_smooth_frames(tmp_path):
+    shot, settings = ROOT / "input" / "shot", ("--set", "output.every=0.25")
+    pliant(
+        "run", shot / "preview.yaml", "--set", "bodies.cloth.mesh.grid.cells=[7, 7]", cwd=tmp_path
+    )
+    cloth = (
+        "bodies.cloth={mesh: {grid: {cells: [15, 15]}}, track: {guide: preview.out, patches: 16}}"
+    )
+    pliant("run", shot / "final.yaml", "--set", cloth, *settings, cwd=tmp_path)
+    pliant("subdivide", "final.out", "--levels", 1, "-o", "smooth.out", cwd=tmp_path)
+    assert crossings.found(tmp_path / "smooth.out") == {}
+    ends = [Results(tmp_path / f"{n}.out").field("cloth/position") for n in ("preview", "smooth")]
+    assert np.linalg.norm(ends[0].mean(axis=0) - ends[1].mean(axis=0)) < 0.05
+    assert ends[1][:, 2].max() < 0.6
 
 
 def test_crease_stiffens_the_paper(tmp_path):

@@ -4,9 +4,9 @@
 // Either code or keyframes.
 struct Expression {
     unsigned variables;
-    int code_length, key_count;
+    int code_length;
     const Instruction *code;
-    const double *times, *values;
+    Keyframes keys;
 };
 
 const Expression *expression_from_code(Scope *scope, const Instruction *code, int length) {
@@ -26,19 +26,36 @@ const Expression *expression_constant(Scope *scope, double value) {
     return expression_from_code(scope, &(Instruction){PUSH_NUMBER, .number = value}, 1);
 }
 
-const Expression *expression_keyframes(Scope *scope, int count, const double *times,
-                                       const double *values) {
+const Expression *expression_keyframes(Scope *scope, Keyframes keys) {
+    keys.times = COPY(scope, keys.times, keys.count);
+    keys.values = COPY(scope, keys.values, keys.count);
     Expression *expression = NEW(scope, Expression, 1);
-    *expression = (Expression){.variables = USES_TIME,
-                               .key_count = count,
-                               .times = COPY(scope, times, count),
-                               .values = COPY(scope, values, count)};
+    *expression = (Expression){.variables = USES_TIME, .keys = keys};
     return expression;
 }
 
-static double interpolate(const Expression *expression, double time) {
-    const double *times = expression->times, *values = expression->values;
-    int before = 0, after = expression->key_count - 1;
+// The weighted harmonic mean of the two chords' slopes, with which a cubic never overshoots its
+// keys (Fritsch and Butland 1984). A curve that does not repeat starts and ends at rest.
+static double slope_at_key(const Keyframes *keys, int key) {
+    const int last = keys->count - 1;
+    if (!keys->repeats && (key == 0 || key == last))
+        return 0;
+    const int left = key > 0 ? key - 1 : last - 1, right = key < last ? key : 0;
+    const double before = keys->times[left + 1] - keys->times[left];
+    const double after = keys->times[right + 1] - keys->times[right];
+    const double in = (keys->values[left + 1] - keys->values[left]) / before;
+    const double out = (keys->values[right + 1] - keys->values[right]) / after;
+    return in * out > 0
+               ? 3 * (before + after) / ((2 * after + before) / in + (after + 2 * before) / out)
+               : 0;
+}
+
+static double interpolate(const Keyframes *keys, double time) {
+    const double *times = keys->times, *values = keys->values;
+    int before = 0, after = keys->count - 1;
+    const double period = times[after] - times[0];
+    if (keys->repeats && period > 0)
+        time -= period * floor((time - times[0]) / period);
     if (time <= times[before])
         return values[before];
     if (time >= times[after])
@@ -50,8 +67,13 @@ static double interpolate(const Expression *expression, double time) {
         else
             after = middle;
     }
-    const double share = (time - times[before]) / (times[after] - times[before]);
-    return values[before] + share * (values[after] - values[before]);
+    const double span = times[after] - times[before], rise = values[after] - values[before];
+    const double share = (time - times[before]) / span, straight = values[before] + share * rise;
+    if (!keys->is_smooth)
+        return straight;
+    return straight + share * (1 - share) *
+                          ((1 - share) * (span * slope_at_key(keys, before) - rise) -
+                           share * (span * slope_at_key(keys, after) - rise));
 }
 
 static double execute(const Expression *expression, Vec3 position, double time) {
@@ -85,7 +107,8 @@ static double execute(const Expression *expression, Vec3 position, double time) 
 }
 
 double expression_value(const Expression *expression, Vec3 position, double time) {
-    return expression->code ? execute(expression, position, time) : interpolate(expression, time);
+    return expression->code ? execute(expression, position, time)
+                            : interpolate(&expression->keys, time);
 }
 
 unsigned expression_variables(const Expression *expression) {

@@ -25,9 +25,16 @@ const Expression *expression_parse(Scope *scope, const char *text, unsigned allo
 const Expression *expression_parse_key(Scope *scope, const char *text, unsigned allowed,
                                        Place place, const char *key);
 const Expression *expression_constant(Scope *scope, double value);
-// Linear between keys and constant beyond them. The times must rise; both arrays are copied.
-const Expression *expression_keyframes(Scope *scope, int count, const double *times,
-                                       const double *values);
+
+typedef struct {
+    int count;
+    const double *times, *values; // the times rise
+    bool is_smooth;               // else linear between the keys
+    bool repeats;                 // else constant beyond them. The last value is then the first
+} Keyframes;
+
+// Both arrays are copied.
+const Expression *expression_keyframes(Scope *scope, Keyframes keys);
 
 // Safe on any thread. The value is NaN or infinite where the arithmetic makes it so.
 double expression_value(const Expression *expression, Vec3 position, double time);

@@ -44,3 +44,18 @@ Eigen symmetric_eigen(Symmetric matrix) {
         eigen.values[k] = matrix.at[k][k];
     return eigen;
 }
+
+Mat3 symmetric_power(Mat3 matrix, double power) {
+    Symmetric copy = {3};
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            copy.at[i][j] = (matrix.row[i].at[j] + matrix.row[j].at[i]) / 2;
+    const Eigen eigen = symmetric_eigen(copy);
+    Mat3 result = diagonal(0);
+    for (int k = 0; k < 3; k++) {
+        const Vec3 axis = vec3(eigen.vectors[k][0], eigen.vectors[k][1], eigen.vectors[k][2]);
+        if (eigen.values[k] > 1e-14 * fabs(matrix_trace(matrix)))
+            result = add_outer(result, scale(pow(eigen.values[k], power), axis), axis);
+    }
+    return result;
+}

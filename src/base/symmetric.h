@@ -1,6 +1,8 @@
 // Small symmetric matrices.
 #pragma once
 
+#include "base/vec3.h"
+
 enum { SYMMETRIC_SIZE = 6 };
 
 typedef struct {
@@ -14,3 +16,7 @@ typedef struct {
 } Eigen;
 
 Eigen symmetric_eigen(Symmetric matrix);
+
+// Of a matrix that is symmetric and has no negative eigenvalue. Those that are zero but for
+// round-off stay zero, so the power −1 is the pseudo-inverse, and 0 projects onto the range.
+Mat3 symmetric_power(Mat3 matrix, double power);

@@ -86,6 +86,23 @@ static inline Mat3 add_outer(Mat3 m, Vec3 a, Vec3 b) {
     return m;
 }
 
+// a + s b
+static inline Mat3 add_scaled_matrix(Mat3 a, double s, Mat3 b) {
+    for (int i = 0; i < 3; i++)
+        a.row[i] = add_scaled(a.row[i], s, b.row[i]);
+    return a;
+}
+
+static inline Mat3 matrix_product(Mat3 a, Mat3 b) {
+    for (int i = 0; i < 3; i++)
+        a.row[i] = apply_transposed(b, a.row[i]);
+    return a;
+}
+
+static inline double matrix_trace(Mat3 m) {
+    return m.row[0].x + m.row[1].y + m.row[2].z;
+}
+
 // m⁻¹ a
 static inline Vec3 solve_symmetric(Mat3 m, Vec3 a) {
     const Vec3 *r = m.row;

@@ -20,6 +20,9 @@ static const OptionRow OPTIONS[] = {
      "where they go; by default SCENE-STEM-modes.out"},
     {"--cells", NULL, "N", OPTION_CELLS, "how many cells lie along the surface's longest side"},
     {"--output", "-o", "OUT.h5", OPTION_OUTPUT_FILE, "the file to write"},
+    {"--levels", NULL, "N", OPTION_LEVELS, "how many times to split each triangle into four"},
+    {"--output", "-o", "DIR2", OPTION_SMOOTH_OUTPUT, "where the smoothed frames go"},
+    {"--keep-corners", NULL, NULL, OPTION_KEEP_CORNERS, "leave the corners of a boundary in place"},
     {"--set", NULL, "KEY=VALUE", OPTION_SET,
      "override a key, as in --set time.end=2; may be repeated"},
     {"--resume", NULL, NULL, OPTION_RESUME,
@@ -27,7 +30,8 @@ static const OptionRow OPTIONS[] = {
     {"--from", NULL, "CHECKPOINT", OPTION_FROM, "branch from a checkpoint into a new DIR"},
     {"--walltime", NULL, "[D-]HH:MM:SS", OPTION_WALLTIME,
      "stop with a checkpoint before this time has passed"},
-    {"--overwrite", NULL, NULL, OPTION_OVERWRITE, "replace the results already in DIR"},
+    {"--overwrite", NULL, NULL, OPTION_OVERWRITE,
+     "replace the results already in the output's folder"},
     {"--quiet", "-q", NULL, OPTION_QUIET, "print warnings and errors only"},
     {"--json", NULL, NULL, OPTION_JSON, "print JSON"},
     {"--help", "-h", NULL, OPTION_HELP, "print this help"},
@@ -98,6 +102,8 @@ static int take_option(Scope *scope, const Command *command, int count, char **w
         arguments->cells = value;
     else if (row->option == OPTION_COUNT)
         arguments->count = value;
+    else if (row->option == OPTION_LEVELS)
+        arguments->levels = value;
     else if (row->option == OPTION_NEAR)
         arguments->near = value;
     else
@@ -114,7 +120,10 @@ Arguments parse_arguments(Scope *scope, const Command *command, int count, char 
             take_file(scope, command, words[at++], &arguments);
     }
     if (command->file && !arguments.file && !(arguments.given & OPTION_HELP))
-        fail_input(scope, (Place){0}, "`pliant %s` needs a %s file; see `pliant %s --help`",
-                   command->name, command->file, command->name);
+        fail_input(
+            scope, (Place){0}, "`pliant %s` needs a %s; see `pliant %s --help`", command->name,
+            strcmp(command->file, "DIR") == 0 ? "folder of results"
+                                              : scope_format(scope, "%s file", command->file),
+            command->name);
     return arguments;
 }

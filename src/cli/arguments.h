@@ -19,10 +19,13 @@ typedef enum {
     OPTION_COUNT = 1 << 12,
     OPTION_NEAR = 1 << 13,
     OPTION_MODES_OUTPUT = 1 << 14,
+    OPTION_LEVELS = 1 << 15,
+    OPTION_SMOOTH_OUTPUT = 1 << 16,
+    OPTION_KEEP_CORNERS = 1 << 17,
 } Option;
 
 typedef struct {
-    const char *file, *output, *from, *walltime, *cells, *count, *near;
+    const char *file, *output, *from, *walltime, *cells, *count, *near, *levels;
     LIST(const char *) overrides;
     unsigned given; // a set of Options
 } Arguments;
@@ -37,7 +40,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, modes_command, info_command, sdf_command,
-    keys_command;
+    subdivide_command, keys_command;
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);

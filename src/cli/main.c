@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 static const Command *const COMMANDS[] = {&run_command,  &check_command, &modes_command,
-                                          &info_command, &sdf_command,   &keys_command};
-static const char *const MISSING_COMMANDS[] = {"convert", "mesh", "subdivide", "example"};
+                                          &info_command, &sdf_command,   &subdivide_command,
+                                          &keys_command};
+static const char *const MISSING_COMMANDS[] = {"convert", "mesh", "example"};
 
 // There if the BLAS is OpenBLAS, whose threads would fight OpenMP's for the cores.
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
@@ -28,7 +29,7 @@ static void print_help(void) {
     puts("Pliant simulates solids and shells that bend. Every command also runs under mpirun.\n\n"
          "Usage: pliant COMMAND [OPTION]...\n");
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
-        printf("  %-5s %-7s %s\n", COMMANDS[c]->name, COMMANDS[c]->file ? COMMANDS[c]->file : "",
+        printf("  %-9s %-7s %s\n", COMMANDS[c]->name, COMMANDS[c]->file ? COMMANDS[c]->file : "",
                COMMANDS[c]->summary);
     puts("\n`pliant COMMAND --help` lists a command's options, `pliant --version` gives the "
          "version,\n"

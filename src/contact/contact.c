@@ -118,7 +118,7 @@ static Verdict revise(void *self, const Vec3 *u, double share) {
     Verdict verdict = has_barrier(contact) ? barrier_revise(contact) : penalty_revise(contact);
     const bool had_touches = contact->has_touches;
     contact->has_touches = contact->is_explicit;
-    if (!contact->is_explicit)
+    if (!contact->is_explicit || contact->model->trackers)
         count_touches(contact, &verdict);
     contact->revisions++;
     verdict.has_changed = had_touches || contact->has_touches;

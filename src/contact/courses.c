@@ -13,8 +13,9 @@ static bool is_crooked(const Motion *motion, Span span, double leeway, bool may_
         const Pose pose = motion_pose(motion, span.from + share * (span.to - span.from));
         const Vec3 straight =
             add_scaled(first.translation, share, sub(last.translation, first.translation));
-        if ((!may_spin && fabs(pose.radians - first.radians) > MOST_RADIANS) ||
-            norm(sub(pose.translation, straight)) > leeway)
+        const double radians =
+            fmax(fabs(turn_between(first, pose).radians), norm(sub(pose.winding, first.winding)));
+        if ((!may_spin && radians > MOST_RADIANS) || norm(sub(pose.translation, straight)) > leeway)
             return true;
     }
     return false;
@@ -26,6 +27,8 @@ static bool is_on_axis(const Motion *motion, Vec3 point, double radius) {
 
 // Whether its turn leaves its shape where it is.
 static bool only_spins(const SceneObstacle *obstacle) {
+    if (obstacle->motion.parent && motion_turns(obstacle->motion.parent))
+        return false;
     if (obstacle->kind == OBSTACLE_PLANE)
         return norm(cross(obstacle->motion.axis, obstacle->normal)) < 1e-9;
     return (obstacle->kind == OBSTACLE_SPHERE || obstacle->kind == OBSTACLE_CAPSULE) &&

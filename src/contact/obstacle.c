@@ -51,7 +51,7 @@ static void make_box(Obstacle *obstacle) {
     }
 }
 
-static Obstacle make_obstacle(Scope *scope, const Team *team, const SceneObstacle *given) {
+Obstacle obstacle_create(Scope *scope, const Team *team, const SceneObstacle *given) {
     Obstacle obstacle = {scope, given, given->motion.given,
                          .wall_count = given->kind != OBSTACLE_MESH, .slope = 1};
     if (given->kind == OBSTACLE_MESH)
@@ -75,7 +75,7 @@ static void rehearse_motion(const Obstacle *obstacle, double end) {
 Obstacle *obstacles_create(Scope *scope, const Model *model) {
     Obstacle *obstacles = NEW(scope, Obstacle, model->scene->obstacle_count);
     for (int o = 0; o < model->scene->obstacle_count; o++) {
-        obstacles[o] = make_obstacle(scope, model->team, &model->scene->obstacles[o]);
+        obstacles[o] = obstacle_create(scope, model->team, &model->scene->obstacles[o]);
         if (model->scene->contact.method == CONTACT_NONE)
             rehearse_motion(&obstacles[o], last_stage(model->scene)->end);
     }

@@ -40,7 +40,8 @@ typedef struct {
     uint64_t hash; // of what is in its files; 0 but on rank 0
 } Obstacle;
 
-// Collective. One for each of the scene's.
+// Both collective. The second gives one for each of the scene's.
+Obstacle obstacle_create(Scope *scope, const Team *team, const SceneObstacle *given);
 Obstacle *obstacles_create(Scope *scope, const Model *model);
 
 // Collective, since a motion that is not finite is bad input.

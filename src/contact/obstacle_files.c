@@ -1,9 +1,5 @@
 #include "contact/obstacle_files.h"
 
-#include "base/noise.h"
-
-#include <string.h>
-
 void obstacles_add_fingerprints(Scope *scope, const Model *model, const Obstacle *obstacles,
                                 Fingerprints *prints) {
     for (int o = 0; o < model->scene->obstacle_count; o++) {
@@ -39,13 +35,4 @@ Triangles share_triangles(Scope *scope, const Team *team, Triangles triangles) {
     MPI_Bcast(shared.points, 3 * shared.point_count, MPI_DOUBLE, 0, team->comm);
     MPI_Bcast(shared.corners, 3 * shared.count, MPI_INT32_T, 0, team->comm);
     return shared;
-}
-
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
-    for (size_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, (const char *)bytes + at, size - at < sizeof word ? size - at : sizeof word);
-        hash = scramble(hash + word);
-    }
-    return hash;
 }

@@ -1,6 +1,7 @@
 // What the obstacles that come from files have in common: rank 0 reads, and all get a copy.
 #pragma once
 
+#include "base/noise.h"
 #include "contact/obstacle.h"
 #include "model/fingerprint.h"
 
@@ -17,5 +18,3 @@ void place_points(Scope *scope, const SceneObstacle *given, Vec3 *points, Index 
 
 // Collective. Rank 0's, copied into `scope`.
 Triangles share_triangles(Scope *scope, const Team *team, Triangles triangles);
-
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);

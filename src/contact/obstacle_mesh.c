@@ -8,7 +8,7 @@
 typedef struct {
     Obstacle *obstacle;
     Scope *scratch;
-    SequenceFiles files;
+    Film film;
     Mesh mesh;
     bool closed;
 } Loading;
@@ -68,12 +68,14 @@ static void read_surface(void *argument) {
     const MeshSource *source = &given->source;
     Mesh *mesh = &loading->mesh;
     if (source->kind == MESH_FILE) {
-        loading->files = sequence_survey(obstacle->scope, loading->scratch, given, mesh);
+        const FilmSource files = {source->place, source->path, NULL,
+                                  given->fps,    given->start, source->transform};
+        loading->film = film_survey(obstacle->scope, loading->scratch, files, NULL, mesh);
     } else {
         *mesh = source_generate(loading->scratch, source);
     }
     mesh_reduce_to_surface(loading->scratch, mesh, source->group, source->place);
-    if (loading->files.count <= 1)
+    if (loading->film.count <= 1)
         surface_close_seams(loading->scratch, mesh);
     const Triangles surface = mesh_triangles(mesh);
     place_points(loading->scratch, given, surface.points, surface.point_count);
@@ -82,8 +84,7 @@ static void read_surface(void *argument) {
 
     uint64_t hash = hash_bytes(0, surface.corners, 3 * (size_t)surface.count * sizeof(Index));
     hash = hash_bytes(hash, obstacle->collides, (size_t)surface.count);
-    obstacle->hash =
-        hash_bytes(hash, loading->files.hashes, (size_t)loading->files.count * sizeof hash);
+    obstacle->hash = film_hash(&loading->film, hash);
     loading->closed = surface_orient(loading->scratch, &surface);
     if (given->inside)
         triangles_turn(surface.corners, surface.count);
@@ -123,10 +124,11 @@ Triangles obstacle_load_mesh(Obstacle *obstacle, const Team *team) {
     if (team->rank > 0)
         obstacle->collides = NEW(scope, bool, obstacle->surface.count);
     MPI_Bcast(obstacle->collides, obstacle->surface.count, MPI_C_BOOL, 0, team->comm);
-    obstacle->file_count = (Index)team_total(team, loading.files.count);
+    film_share(scope, team, &loading.film);
+    obstacle->file_count = loading.film.count;
     if (obstacle->file_count > 1) {
-        obstacle->sequence = sequence_create(scope, team, given, loading.files,
-                                             loading.mesh.input_id, obstacle->surface.point_count);
+        obstacle->sequence = sequence_create(scope, team, loading.film, loading.mesh.input_id,
+                                             obstacle->surface.point_count);
         obstacle->moves = true;
     }
     scope_close(loading.scratch);

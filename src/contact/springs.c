@@ -64,7 +64,7 @@ static Mat3 bound_obstacles(const Surface *surface, int body) {
         const bool is_smooth = friction.sticking == 0 && friction.sliding == 0;
         const bool has_corners =
             given->kind == OBSTACLE_MESH || (given->kind == OBSTACLE_BOX && given->inside);
-        if (given->kind == OBSTACLE_PLANE && is_smooth && !given->motion.degrees)
+        if (given->kind == OBSTACLE_PLANE && is_smooth && !motion_turns(&given->motion))
             bound = add_outer(bound, given->normal, given->normal);
         else
             faces += has_corners && !(is_smooth && given->kind == OBSTACLE_BOX) ? FACES_AT_ONCE : 1;

@@ -11,6 +11,8 @@ static inline const char *path_in(Scope *scope, const char *folder, const char *
 
 bool file_exists(const char *path);
 bool is_folder(const char *path);
+// False unless both exist.
+bool is_same_file(const char *first, const char *second);
 
 // Those that match a shell's pattern, in no order. A folder that does not exist has none.
 Names list_folder(Scope *scope, const char *folder, const char *pattern);

@@ -3,7 +3,6 @@
 // the disk fills while it writes the file's structure.
 #include "io/parallel_file.h"
 
-#include "io/stored_file.h"
 #include "io/text_file.h"
 
 #include <fcntl.h>
@@ -234,6 +233,11 @@ void file_values(ParallelFile *file, Dataset dataset, const void *values) {
     add_dataset(file, dataset, (Checksum){checksum, checksum});
     if (file->team->rank == 0)
         write_rows(file, &dataset, values);
+}
+
+void file_copy_group(ParallelFile *file, const StoredFile *from, const char *group) {
+    if (file->team->rank == 0)
+        checked(file, H5Ocopy(stored_id(from), group, file->id, group, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 void file_text(ParallelFile *file, const char *name, const char *text) {

@@ -4,7 +4,7 @@
 // that ParaView is reading, and after a full disk leave one that opens with wrong data.
 #pragma once
 
-#include "io/dataset.h"
+#include "io/stored_file.h"
 
 typedef struct ParallelFile ParallelFile;
 
@@ -26,6 +26,8 @@ void file_lasting_dataset(ParallelFile *file, const char *group, const char *nam
                           RowShape shape, const void *rows);
 // Writes a dataset_of_all().
 void file_values(ParallelFile *file, Dataset dataset, const void *values);
+// Copies a group of the root of another file, whole.
+void file_copy_group(ParallelFile *file, const StoredFile *from, const char *group);
 // As bytes.
 void file_text(ParallelFile *file, const char *name, const char *text);
 

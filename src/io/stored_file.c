@@ -41,6 +41,10 @@ const char *stored_path(const StoredFile *file) {
     return file->path;
 }
 
+hid_t stored_id(const StoredFile *file) {
+    return file->id;
+}
+
 // To HDF5 it is an error to ask for a link in a group that is not there.
 bool stored_has(const StoredFile *file, const char *dataset) {
     char *name = scope_format(file->scope, "%s/", dataset);
@@ -50,6 +54,24 @@ bool stored_has(const StoredFile *file, const char *dataset) {
             return false;
     }
     return true;
+}
+
+Index stored_member_count(const StoredFile *file) {
+    H5G_info_t root;
+    checked(file, H5Gget_info(file->id, &root));
+    return (Index)root.nlinks;
+}
+
+static size_t name_member(const StoredFile *file, Index member, char *name, size_t room) {
+    return (size_t)checked(file, H5Lget_name_by_idx(file->id, ".", H5_INDEX_NAME, H5_ITER_INC,
+                                                    (hsize_t)member, name, room, H5P_DEFAULT));
+}
+
+const char *stored_member(Scope *scope, const StoredFile *file, Index member) {
+    const size_t room = name_member(file, member, NULL, 0) + 1;
+    char *name = NEW(scope, char, room);
+    name_member(file, member, name, room);
+    return name;
 }
 
 static void read_attribute(const StoredFile *file, hid_t object, const char *name, hid_t type,

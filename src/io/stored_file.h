@@ -12,7 +12,11 @@ typedef struct StoredFile StoredFile;
 // None of these is collective. The file closes with the scope.
 StoredFile *stored_open(Scope *scope, const char *path);
 const char *stored_path(const StoredFile *file);
+hid_t stored_id(const StoredFile *file);
 bool stored_has(const StoredFile *file, const char *dataset);
+// The groups and datasets of the root, in alphabetical order.
+Index stored_member_count(const StoredFile *file);
+const char *stored_member(Scope *scope, const StoredFile *file, Index member);
 // Of the root. NaN if there is none.
 double stored_attribute(const StoredFile *file, const char *name);
 

@@ -22,6 +22,15 @@ typedef struct {
     Place refine_place;
 } MeshSource;
 
+// One mesh in many shapes, each with a time: numbered files, or a body of an earlier run.
+typedef struct {
+    Place place;
+    const char *path;  // a run's folder, or a file's name with a `*` for its number
+    const char *body;  // of a run, or NULL for the obvious one
+    double fps, start; // the first is 0 for a run, whose times the second is added to
+    Transform transform;
+} FilmSource;
+
 // Whether it is a box or a grid, of which each rank can make its own part.
 static inline bool source_is_lattice(const MeshSource *source) {
     return (source->kind == MESH_BOX || source->kind == MESH_GRID) && !source->is_hull;

@@ -1,5 +1,6 @@
 #include "model/body.h"
 
+#include "io/file_sequence.h"
 #include "mesh/repair.h"
 #include "model/rigid.h"
 #include "model/sites.h"
@@ -162,6 +163,25 @@ static void measure_matter(const Team *team, Body *body) {
     team_max(team, &body->reach, 1);
 }
 
+typedef struct {
+    Scope *scope;
+    const FilmSource *film;
+    MeshSource source;
+} FirstFile;
+
+static void find_first_file(void *argument) {
+    FirstFile *first = argument;
+    first->source.path = list_sequence(first->scope, first->film).items[0];
+}
+
+// Rank 0 alone reads it.
+static const MeshSource *rest_source(Scope *scope, const Team *team, const SceneBody *body) {
+    FirstFile first = {scope, &body->sequence.film, body->mesh};
+    if (body->sequence.given)
+        team_delegate(team, scope, find_first_file, &first);
+    return COPY(scope, &first.source, 1);
+}
+
 Body *bodies_create(Scope *scope, const Team *team, const Scene *scene) {
     static const int dimensions[BODY_TYPES] = {[BODY_SOLID] = TETS,
                                                [BODY_SHELL] = TRIANGLES,
@@ -172,7 +192,8 @@ Body *bodies_create(Scope *scope, const Team *team, const Scene *scene) {
     MeshRequest *requests = NEW(scope, MeshRequest, count);
     for (int b = 0; b < count; b++) {
         const SceneBody *body = &scene->bodies[b];
-        requests[b] = (MeshRequest){&body->mesh, dimensions[body->type], body->name};
+        requests[b] =
+            (MeshRequest){rest_source(scope, team, body), dimensions[body->type], body->name};
     }
     const Piece *pieces = share_meshes(scope, team, requests, count);
     GlobalId nodes = 0;

@@ -1,7 +1,6 @@
 #include "model/clamps.h"
 
 #include "model/angles.h"
-#include "model/motion.h"
 
 // An edge that is in a plane of symmetry may leave it by the rounding of a file's coordinates.
 static const double MOST_TILT = 1e-2;
@@ -63,7 +62,7 @@ static Index find_hinges(Scope *scratch, const Search *search, Clamp *clamp) {
 
 Clamp clamp_create(Model *model, const SceneConstraint *given, const Patch *selected) {
     const Body *body = &model->bodies[given->body];
-    Clamp clamp = {0};
+    Clamp clamp = {.turned.axis = given->motion.axis};
     if (body->scene->type != BODY_SHELL || (!given->clamps && !given->is_symmetry))
         return clamp;
     Scope *scratch = scope_open(model->scope);
@@ -94,9 +93,11 @@ static double twist_of(double radians, double cosine) {
 
 Vec3 clamp_target(const Model *model, const SceneConstraint *given, const Clamp *clamp, Index node,
                   Vec3 from, double time) {
-    if (!given->motion.degrees)
+    if (!motion_turns(&given->motion))
         return vec3(0, 0, 0);
-    const Pose pose = motion_pose(&given->motion, time);
+    // Since the last, and as the clamp itself sees it.
+    const Turn turn =
+        turn_then(pose_turn(motion_pose(&given->motion, time)), turn_back(clamp->turned));
     const VectorExpression *start = &model_body(model, node)->scene->initial.displacement;
     for (int place = 0; place < PACK_SIZE; place++) {
         const AngleEdge edge = angle_edge(model, node, place);
@@ -104,8 +105,7 @@ Vec3 clamp_target(const Model *model, const SceneConstraint *given, const Clamp 
             continue;
         const Vec3 a = model->rest[edge.from], b = model->rest[edge.to];
         const Vec3 way = add(sub(b, a), sub(vector_value(start, b, 0), vector_value(start, a, 0)));
-        from.at[place] += norm(sub(b, a)) *
-                          twist_of(pose.radians - clamp->turned, dot(pose.axis, normalized(way)));
+        from.at[place] += norm(sub(b, a)) * twist_of(turn.radians, dot(turn.axis, normalized(way)));
     }
     return from;
 }

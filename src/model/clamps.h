@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/held_hinges.h"
+#include "model/motion.h"
 #include "model/selection.h"
 
 // A place in an owned node of angles.
@@ -13,7 +14,7 @@ typedef struct {
 typedef struct {
     LIST(Slope) slopes; // of a shell with angles
     HeldHinges *hinges; // of one with hinges, else NULL
-    double turned;      // the angle of the constraint's `motion` when the state was last put on it
+    Turn turned;        // by the constraint's `motion`, when the state was last put on it
 } Clamp;
 
 // Collective. The edges with both ends among `selected`; for a symmetry, those in its plane.

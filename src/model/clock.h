@@ -27,3 +27,25 @@ static inline int constraints_left(const Scene *scene, double time) {
         count += is_later(scene, scene->constraints[c].until, time);
     return count;
 }
+
+// The rates of what is prescribed, at the end of a step. They are those of the cubic through four
+// times that span the step, so that a kink at either end of it does no harm: the sums over k of
+// first[k] or second[k], times the change from times[0] to times[k].
+enum { RATE_TIMES = 4 };
+
+typedef struct {
+    int count; // 1 in statics
+    double times[RATE_TIMES], first[RATE_TIMES], second[RATE_TIMES];
+} RateStencil;
+
+static inline RateStencil rate_stencil(double time, double duration) {
+    static const double first[] = {0, -3, 1.5, -1.0 / 3}, second[] = {0, -5, 4, -1};
+    const double spacing = duration / 3;
+    RateStencil stencil = {duration != 0 ? RATE_TIMES : 1, {time}};
+    for (int k = 1; k < stencil.count; k++) {
+        stencil.times[k] = fmax(time - k * spacing, 0);
+        stencil.first[k] = first[k] / spacing;
+        stencil.second[k] = second[k] / (spacing * spacing);
+    }
+    return stencil;
+}

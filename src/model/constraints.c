@@ -10,14 +10,24 @@
 // Directions closer to the held ones than this angle count as held already.
 static const double LEAST_ANGLE = 1e-6;
 
+static void keep_turn(const Model *model, const SceneConstraint *given, Turn *turn) {
+    const char *name = scope_format(model->scope, "constraints/%s/turned", given->name);
+    KEEP(model->registry, name, turn->radians);
+    for (int i = 0; i < 3; i++)
+        KEEP(model->registry, scope_format(model->scope, "%s_about_%c", name, 'x' + i),
+             turn->axis.at[i]);
+}
+
 Constraints *constraints_create(Model *model) {
     Scope *scope = model->scope;
     const Scene *scene = model->scene;
     Constraints *constraints = NEW(scope, Constraints, 1);
-    *constraints = (Constraints){model, NEW(scope, Patch, scene->constraint_count),
+    *constraints = (Constraints){model,
+                                 NEW(scope, Patch, scene->constraint_count),
                                  NEW(scope, double, scene->constraint_count),
                                  NEW(scope, Clamp, scene->constraint_count),
-                                 NEW(scope, Fastening, scene->constraint_count)};
+                                 NEW(scope, Fastening, scene->constraint_count),
+                                 NEW(scope, Lead *, scene->constraint_count)};
     for (int c = 0; c < scene->constraint_count; c++) {
         const SceneConstraint *given = &scene->constraints[c];
         constraints->selected[c] =
@@ -26,9 +36,10 @@ Constraints *constraints_create(Model *model) {
         constraints->vertex_totals[c] = constraints->selected[c].count;
         constraints->clamps[c] = clamp_create(model, given, &constraints->selected[c]);
         constraints->fastenings[c] = fastening_create(model, given, &constraints->selected[c]);
-        if (given->clamps && given->motion.degrees)
-            KEEP(model->registry, scope_format(scope, "constraints/%s/turned", given->name),
-                 constraints->clamps[c].turned);
+        if (given->follow.given)
+            constraints->leads[c] = lead_create(model, given, &constraints->selected[c]);
+        if (given->clamps && motion_turns(&given->motion))
+            keep_turn(model, given, &constraints->clamps[c].turned);
     }
     team_sum(model->team, constraints->vertex_totals, scene->constraint_count);
     constraints_activate(constraints, 0);
@@ -62,7 +73,7 @@ static void add_hold(Constraints *constraints, int c, Index node, Vec3 direction
         holds_up_to[node] = constraints->holds.count;
     }
     Hold *hold = &constraints->holds.items[holds_up_to[node] - 1];
-    hold->moves |= given->motion.given || vector_variables(&given->displacement) & USES_TIME;
+    hold->moves |= constraint_moves(given);
     if (!hold_along(hold, c, direction))
         *APPEND(constraints->active, constraints->repeats) =
             (Repeat){holds_up_to[node] - 1, c, direction};
@@ -128,10 +139,12 @@ static Vec3 asked_for(const Constraints *constraints, const Hold *hold, int cons
     const Vec3 rest = model->rest[hold->node];
     if (given->has_displacement)
         return vector_value(&given->displacement, rest, time);
+    const Lead *lead = constraints->leads[constraint];
+    const Vec3 start = lead ? lead_displacement(lead, hold->node, time) : hold->start;
     if (!given->motion.given)
-        return hold->start;
+        return start;
     const Pose pose = motion_pose(&given->motion, time);
-    return add(hold->start, pose_displacement(&pose, add(rest, hold->start)));
+    return add(start, pose_displacement(&pose, add(rest, start)));
 }
 
 static Vec3 target_at(const Constraints *constraints, const Hold *hold, double time) {
@@ -178,9 +191,17 @@ static void set_hinges(const Constraints *constraints, double time, bool only_tu
     const Scene *scene = constraints->model->scene;
     for (int c = 0; c < scene->constraint_count; c++)
         if (constraints->clamps[c].hinges &&
-            (!only_turning || scene->constraints[c].motion.degrees))
+            (!only_turning || motion_turns(&scene->constraints[c].motion)))
             held_hinges_set(constraints->clamps[c].hinges, time,
                             is_later(scene, scene->constraints[c].until, constraints->since));
+}
+
+static void sample_leads(const Constraints *constraints, RateStencil stencil) {
+    const Scene *scene = constraints->model->scene;
+    for (int c = 0; c < scene->constraint_count; c++)
+        if (constraints->leads[c] &&
+            is_later(scene, scene->constraints[c].until, constraints->since))
+            lead_sample(constraints->leads[c], &stencil);
 }
 
 void constraints_activate(Constraints *constraints, double time) {
@@ -192,6 +213,7 @@ void constraints_activate(Constraints *constraints, double time) {
                                  constraints->vertex_totals,
                                  constraints->clamps,
                                  constraints->fastenings,
+                                 constraints->leads,
                                  constraints->u,
                                  scope_open(model->scope),
                                  time};
@@ -206,6 +228,7 @@ void constraints_activate(Constraints *constraints, double time) {
     scope_close(scratch);
 
     set_hinges(constraints, time, false);
+    sample_leads(constraints, rate_stencil(time, 0));
     for (Index h = 0; h < constraints->holds.count; h++)
         constraints->holds.items[h].target =
             target_at(constraints, &constraints->holds.items[h], time);
@@ -214,28 +237,24 @@ void constraints_activate(Constraints *constraints, double time) {
     rigid_holds_activate(constraints);
 }
 
-// The rates are those of the cubic through four targets that span the step, so that a kink at
-// either end of it does no harm.
-static void move_hold(const Constraints *constraints, Hold *hold, double time, double duration) {
-    const double spacing = duration / 3;
-    hold->target = target_at(constraints, hold, time);
+static void move_hold(const Constraints *constraints, Hold *hold, const RateStencil *stencil) {
+    hold->target = target_at(constraints, hold, stencil->times[0]);
     hold->velocity = hold->acceleration = vec3(0, 0, 0);
-    static const double first[] = {-3, 1.5, -1.0 / 3}, second[] = {-5, 4, -1};
-    for (int k = 0; k < 3 && duration != 0; k++) {
-        const double earlier = fmax(time - (k + 1) * spacing, 0);
-        const Vec3 change = sub(target_at(constraints, hold, earlier), hold->target);
-        hold->velocity = add_scaled(hold->velocity, first[k] / spacing, change);
-        hold->acceleration =
-            add_scaled(hold->acceleration, second[k] / (spacing * spacing), change);
+    for (int k = 1; k < stencil->count; k++) {
+        const Vec3 change = sub(target_at(constraints, hold, stencil->times[k]), hold->target);
+        hold->velocity = add_scaled(hold->velocity, stencil->first[k], change);
+        hold->acceleration = add_scaled(hold->acceleration, stencil->second[k], change);
     }
 }
 
 void constraints_set_time(Constraints *constraints, double time, double duration) {
     Hold *holds = constraints->holds.items;
+    const RateStencil stencil = rate_stencil(time, duration);
     set_hinges(constraints, time, true);
+    sample_leads(constraints, stencil);
     for (Index h = 0; h < constraints->holds.count; h++)
         if (holds[h].moves)
-            move_hold(constraints, &holds[h], time, duration);
+            move_hold(constraints, &holds[h], &stencil);
     for (Index r = 0; r < constraints->repeats.count; r++)
         if (holds[constraints->repeats.items[r].hold].moves)
             check_repeat(constraints, &constraints->repeats.items[r], time);
@@ -247,7 +266,7 @@ void constraints_arrive(Constraints *constraints, double time) {
     for (int c = 0; c < scene->constraint_count; c++)
         if (scene->constraints[c].clamps)
             constraints->clamps[c].turned =
-                motion_pose(&scene->constraints[c].motion, time).radians;
+                pose_turn(motion_pose(&scene->constraints[c].motion, time));
 }
 
 void constraints_impose_targets(const Constraints *constraints, Vec3 *u) {

@@ -3,6 +3,7 @@
 
 #include "model/clamps.h"
 #include "model/grips.h"
+#include "model/leads.h"
 #include "model/ties.h"
 
 typedef struct RigidHolds RigidHolds; // model/rigid_holds.c
@@ -39,6 +40,7 @@ struct Constraints {
     double *vertex_totals; // of those, over all ranks
     Clamp *clamps;         // of each constraint
     Fastening *fastenings; // of each constraint
+    Lead **leads;          // of each constraint; NULL without `follow`
     const Vec3 *u;         // the state's, once there is one
     Scope *active;         // holds what follows, which a release rebuilds
     double since;          // they hold beyond this time

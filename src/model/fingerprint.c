@@ -4,6 +4,7 @@
 #include "model/constraints.h"
 #include "model/loads.h"
 #include "model/motion.h"
+#include "model/tracker.h"
 
 // Of all ranks, in as many bits as a double holds exactly.
 static double total_hash(const Model *model, uint64_t share) {
@@ -102,6 +103,34 @@ static Fingerprint fingerprint_of_first_pose(Scope *scope, const Model *model,
     return print;
 }
 
+static Fingerprint fingerprint_of_guide(Scope *scope, const Model *model, const Guide *guide,
+                                        const char *key, Place place) {
+    return fingerprint_of_hash(scope, model, guide_hash(guide),
+                               (Change){key, "has other frames", place, CHANGES_MOTION});
+}
+
+static void add_guides(Scope *scope, const Model *model, Fingerprints *prints) {
+    const Scene *scene = model->scene;
+    for (int c = 0; c < scene->constraint_count; c++) {
+        const SceneConstraint *given = &scene->constraints[c];
+        if (given->follow.given)
+            *APPEND(scope, *prints) =
+                fingerprint_of_guide(scope, model, model->constraints->leads[c]->guide,
+                                     scope_format(scope, "constraints.%s.follow", given->name),
+                                     given->follow.film.place);
+    }
+    EACH_TRACKER (model, tracker) {
+        const SceneBody *body = tracker->body->scene;
+        const char *key = scope_format(scope, "bodies.%s.track", body->name);
+        *APPEND(scope, *prints) =
+            fingerprint_of_guide(scope, model, tracker->guide, scope_format(scope, "%s.guide", key),
+                                 body->track.guide.film.place);
+        *APPEND(scope, *prints) =
+            fingerprint(scope, "where", hash_patch(model, &tracker->patchwork.selected, 0),
+                        (Change){key, "tracks other vertices", body->track.place});
+    }
+}
+
 Fingerprints take_fingerprints(Scope *scope, const Model *model) {
     const Scene *scene = model->scene;
     Fingerprints prints = {0};
@@ -132,6 +161,7 @@ Fingerprints take_fingerprints(Scope *scope, const Model *model) {
         *APPEND(scope, prints) =
             fingerprint(scope, "where", hash_patch(model, &load->patch, 0), change);
     }
+    add_guides(scope, model, &prints);
     return prints;
 }
 

@@ -29,7 +29,8 @@ struct Grips {
     bool is_held;
     // The constraint's motion and twist at the time last set, and their rates.
     Pose pose;
-    double twist, turn_rate, twist_rate;
+    Vec3 spin;
+    double twist, twist_rate;
     double *pushes; // for the verdict
 };
 
@@ -47,7 +48,7 @@ static Flank carried_flank(const Grips *grips, const Grip *grip, Turning *carrie
         return (Flank){to_lanes(apply_transposed(frame, grip->tangent)),
                        to_lanes(apply_transposed(frame, grip->director)), wide(grips->twist)};
     }
-    const double spin = grips->pose.radians * dot(grips->pose.axis, grip->tangent);
+    const double spin = dot(grips->pose.winding, grip->tangent);
     const Vec3 director = turned_about(grip->tangent, -spin, grip->director);
     *carrier =
         fixed_turning(to_lanes(pose_direction(&grips->pose, grip->tangent)),
@@ -74,7 +75,7 @@ static WideVec drag_of(const Grips *grips, const Grip *grip, const Gripping *gri
     const Turning *turnings = gripping->turnings;
     const WideVec carried = grip->carrier.count > 0
                                 ? mount_spin(&grips->reach, &grip->carrier, &turnings[0])
-                                : to_lanes(scale(grips->turn_rate, grips->pose.axis));
+                                : to_lanes(grips->spin);
     const WideVec clamp =
         wide_add_scaled(carried, wide(grips->twist_rate), gripping->flexure.triads[0].tangent);
     return flexure_drag(&gripping->flexure, wide(damping_of(grips)),
@@ -181,8 +182,8 @@ static void set_time(void *self, double time) {
     const double other = time > instant ? time - instant : time + instant;
     grips->pose = motion_pose(&given->motion, time);
     grips->twist = twist_at(grips, time);
-    grips->turn_rate =
-        (grips->pose.radians - motion_pose(&given->motion, other).radians) / (time - other);
+    const Turn turn = turn_between(motion_pose(&given->motion, other), grips->pose);
+    grips->spin = scale(turn.radians / (time - other), turn.axis);
     grips->twist_rate = (grips->twist - twist_at(grips, other)) / (time - other);
     if (grips->is_held && !isfinite(grips->twist + grips->twist_rate))
         complain(grips->model->scope, 0, given->place,

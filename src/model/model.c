@@ -213,6 +213,7 @@ void model_set_up(Model *model) {
     }
     model->inertia = inertia_create(scope, model);
     model->pushes = NEW(scope, double, scene->body_count);
+    model->is_touched = NEW(scope, bool, scene->body_count);
     reduced_create(model);
     rigids_place(model);
     add_elasticity(model);

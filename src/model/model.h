@@ -12,6 +12,7 @@ typedef struct Inertia Inertia;         // model/inertia.c
 typedef struct Loads Loads;             // model/loads.h
 typedef struct Provot Provot;           // model/provot.h
 typedef struct Reference Reference;     // model/strands.h
+typedef struct Tracker Tracker;         // model/tracker.h
 
 // An elastic kernel on the cells of one region of a body, which may know their stress and strain.
 typedef struct {
@@ -54,14 +55,16 @@ typedef struct Model {
     Index part_total;            // of the bodies with frames
     LIST(RigidPart *) own_parts; // whose masses this rank owns
 
-    double *pushes; // of each body, for the terms' verdict
+    double *pushes;   // of each body, for the terms' verdict
+    bool *is_touched; // each body, by contact as last revised
     LIST(Term) terms;
     LIST(CellSet) cell_sets;
     bool damped;      // by a term, which then needs the ghosts' velocities
     bool is_explicit; // the stage that has begun
     Constraints *constraints;
     Loads *loads;
-    Provot *provot; // NULL unless an explicit stage has a strain limit to keep
+    Tracker *trackers; // the first, or NULL
+    Provot *provot;    // NULL unless an explicit stage has a strain limit to keep
 } Model;
 
 typedef struct {

@@ -4,24 +4,36 @@
 #include "scene/scene.h"
 
 typedef struct {
-    Vec3 axis, center, translation;
+    Vec3 axis; // of unit length
     double radians;
-} Pose;
+} Turn;
 
-static inline Pose absolute_pose(const Motion *motion, double time) {
-    const Vec3 origin = vec3(0, 0, 0);
-    const double degrees = motion->degrees ? expression_value(motion->degrees, origin, time) : 0;
-    return (Pose){motion->axis, motion->center, vector_value(&motion->translate, origin, time),
-                  degrees * (M_PI / 180)};
+// About one axis the angles add, so that whole turns count. Otherwise the result is the shorter way
+// round.
+Turn turn_then(Turn first, Turn second);
+
+static inline Turn turn_back(Turn turn) {
+    return (Turn){turn.axis, -turn.radians};
 }
 
-static inline Pose motion_pose(const Motion *motion, double time) {
-    const Pose pose = absolute_pose(motion, time);
-    if (!motion->is_relative)
-        return pose;
-    const Pose first = absolute_pose(motion, 0);
-    return (Pose){pose.axis, add(pose.center, first.translation),
-                  sub(pose.translation, first.translation), pose.radians - first.radians};
+typedef struct {
+    Vec3 axis, center, translation;
+    double radians;
+    // The sum of axis × radians over a motion and its parents. Unlike the turn, it never jumps.
+    Vec3 winding;
+} Pose;
+
+static inline Turn pose_turn(Pose pose) {
+    return (Turn){pose.axis, pose.radians};
+}
+
+// The first disregards `is_relative`.
+Pose absolute_pose(const Motion *motion, double time);
+Pose motion_pose(const Motion *motion, double time);
+
+// What takes the orientation of one pose to that of another.
+static inline Turn turn_between(Pose from, Pose to) {
+    return turn_then(turn_back(pose_turn(from)), pose_turn(to));
 }
 
 static inline Vec3 pose_displacement(const Pose *pose, Vec3 point) {

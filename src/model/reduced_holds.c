@@ -78,8 +78,7 @@ static void refuse_moving_holds(const Model *model, const Body *body) {
     for (const SceneConstraint *given = scene->constraints;
          given < scene->constraints + scene->constraint_count; given++)
         if (&model->bodies[given->body] == body && given->direction_count > 0 &&
-            (isfinite(given->until) || given->motion.given ||
-             vector_variables(&given->displacement) & USES_TIME))
+            (isfinite(given->until) || constraint_moves(given)))
             fail_input(
                 model->scope, given->place,
                 "constraint '%s' %s, but body '%s' has `reduce`, and its basis is for "

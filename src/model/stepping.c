@@ -48,6 +48,8 @@ Verdict terms_revise(const Model *model, const Vec3 *u, double share) {
                         all.goes_beyond_contact || (one.has_changed && term->role != ROLE_CONTACT)};
         for (int b = 0; one.pushes && b < body_count; b++)
             model->pushes[b] += one.pushes[b];
+        for (int b = 0; one.pushes && term->role == ROLE_CONTACT && b < body_count; b++)
+            model->is_touched[b] = one.pushes[b] > 0;
     }
     return all;
 }

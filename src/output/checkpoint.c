@@ -47,12 +47,12 @@ void checkpoint_write_failed(const Subject *subject, const char *results_folder)
 void require_allowed(Scope *scope, Changes changes, const char *origin) {
     for (const Change *change = changes.items; change < changes.items + changes.count; change++)
         if (change->kind == CHANGES_NEVER)
-            fail_input(
-                scope, change->place,
-                "%s %s since %s. Only time, output, checkpoint, solver, loads and motions may "
-                "change when a run goes on; for another scene, start anew in another folder "
-                "or with --overwrite",
-                change->key, change->what, origin);
+            fail_input(scope, change->place,
+                       "%s %s since %s. Only time, output, checkpoint, solver, loads, motions and "
+                       "guides may "
+                       "change when a run goes on; for another scene, start anew in another folder "
+                       "or with --overwrite",
+                       change->key, change->what, origin);
 }
 
 typedef struct {

@@ -49,7 +49,17 @@ static void refuse_numbered(Scope *scope, const char *folder) {
         refuse_if_there(scope, numbered_file(scope, folder, numbers.items[0]));
 }
 
+static void refuse_guide(Scope *scope, const char *folder, const SceneGuide *guide) {
+    if (guide->film.path && is_same_file(guide->film.path, folder))
+        fail_input(scope, guide->film.place,
+                   "the results would replace this guide; choose another folder with -o");
+}
+
 void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene) {
+    for (int b = 0; b < scene->body_count; b++)
+        refuse_guide(scope, folder, &scene->bodies[b].track.guide);
+    for (int c = 0; c < scene->constraint_count; c++)
+        refuse_guide(scope, folder, &scene->constraints[c].follow);
     refuse_unsigned(scope, path_in(scope, folder, SCENE_FILE));
     if (!folder_has_scene(scope, folder) && !folder_has_checkpoints(scope, folder)) {
         for (int n = 0; n < COUNT_OF(RESULT_FILES); n++)
@@ -62,6 +72,15 @@ void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene)
                                                    : scene->obstacles[n - scene->body_count].name;
         refuse_unsigned(scope, scope_format(scope, "%s/%s.xdmf", folder, stem));
     }
+}
+
+void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool overwrite) {
+    if ((folder_has_scene(scope, folder) || folder_has_checkpoints(scope, folder)) && !overwrite)
+        fail_input(scope, (Place){0},
+                   "%s holds earlier results; choose another folder with -o, or replace them with "
+                   "--overwrite",
+                   folder);
+    folder_refuse_foreign(scope, folder, scene);
 }
 
 void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count) {

@@ -1,15 +1,12 @@
 // The folder that a run writes to. These functions are for one rank to call.
 #pragma once
 
-#include "io/directory.h"
+#include "io/stored_run.h"
 #include "scene/scene.h"
 
-#define SCENE_FILE "scene.yaml"
 #define SUMMARY_FILE "summary.json"
 #define HISTORY_FILE "history.csv"
 #define MODES_FILE "modes.csv"
-#define MESH_H5_FILE "mesh.h5"
-#define FRAMES_FOLDER "frames"
 #define CHECKPOINTS_FOLDER "checkpoints"
 // Of a state that may be far from the truth. --resume passes it over.
 #define FAILED_CHECKPOINT (CHECKPOINTS_FOLDER "/failed.h5")
@@ -25,10 +22,14 @@ bool folder_has_scene(Scope *scope, const char *folder);
 bool folder_has_checkpoints(Scope *scope, const char *folder);
 bool folder_has_status(Scope *scope, const char *folder, const char *status);
 
-// It is bad input if the scene's results would replace a file that Pliant cannot vouch for.
+// It is bad input if the scene's results would replace a file that Pliant cannot vouch for, or a
+// guide of the scene.
 void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene);
 
-// The same for the series of so many modes. No body can have the name of one.
+// The same, and also if it has results, unless they may be replaced.
+void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool overwrite);
+
+// The first of those for the series of so many modes. No body can have the name of one.
 void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count);
 #define SWING_NAME "mode.%d"
 

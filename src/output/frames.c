@@ -2,6 +2,7 @@
 
 #include "model/fastenings.h"
 #include "model/tension.h"
+#include "model/tracking.h"
 #include "output/folder.h"
 #include "output/mesh_file.h"
 #include "output/series.h"
@@ -10,7 +11,6 @@ struct Frames {
     Scope *scope;
     const Model *model;
     const char *folder;
-    FieldFormat formats[FIELD_COUNT];
     FieldSet fields; // that the scene asks for
     int grid_count;
     Grid *grids;
@@ -20,31 +20,16 @@ struct Frames {
     Series *series; // on rank 0
 };
 
-static void describe_fields(FieldFormat *formats) {
-    const RowShape tensor = {NUMBER_DOUBLE, {9}};
-    for (Field field = 0; field < FIELD_COUNT; field++)
-        formats[field] = (FieldFormat){field_names[field], false, VECTOR_ROW};
-    formats[FIELD_STRESS].shape = formats[FIELD_CELL_STRESS].shape = tensor;
-    formats[FIELD_STRAIN].shape = formats[FIELD_BENDING_MOMENT].shape = tensor;
-    formats[FIELD_VON_MISES].shape = (RowShape){NUMBER_DOUBLE};
-    formats[FIELD_MATERIAL_FRAME].shape = tensor;
-    formats[FIELD_TWIST].shape = formats[FIELD_TENSION].shape = (RowShape){NUMBER_DOUBLE};
-    for (Field field = FIELD_MATERIAL_FRAME; field <= FIELD_TENSION; field++)
-        formats[field].on_cells = true;
-    formats[FIELD_RANK].shape = (RowShape){NUMBER_INT32};
-    formats[FIELD_CELL_STRESS].on_cells = formats[FIELD_RANK].on_cells = true;
-}
-
 static bool has_field(const Body *body, Field field) {
     return body ? scene_body_has_field(body->scene, field) : field == FIELD_DISPLACEMENT;
 }
 
-static Grid describe_grid(Frames *frames, const Rows *rows) {
+static Grid describe_grid(const Rows *rows) {
     const int corners = rows->body ? piece_nodes_per_cell(&rows->body->piece) : 3;
     Grid grid = {rows->name, corners, rows->vertex_slab.total, rows->cell_slab.total};
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (has_field(rows->body, field))
-            grid.fields[field] = &frames->formats[field];
+            grid.fields[field] = field_format(field);
     return grid;
 }
 
@@ -55,31 +40,19 @@ static void write_field(ParallelFile *file, const Rows *rows, const FieldFormat 
                          values);
 }
 
-// `file` is made when it is first needed.
-static void write_blank(Scope *scratch, const Frames *frames, ParallelFile **file, int g,
-                        const FieldFormat *format) {
-    const Rows *rows = &frames->rows[g];
-    if (!*file)
-        *file = file_create(scratch, frames->model->team,
-                            path_in(scratch, frames->folder, BLANKS_FILE));
-    write_field(*file, rows, format, NEW(scratch, Mat3, rows->vertex_count + rows->cell_count));
-}
-
 static void write_blanks(const Frames *frames, FieldSet fields) {
     Scope *scratch = scope_open(frames->scope);
-    ParallelFile *file = NULL;
-    for (Field field = 0; field < FIELD_COUNT; field++) {
-        const bool shown =
-            fields & 1u << field && first_grid_with(frames->grids, frames->grid_count, field);
-        for (int g = 0; shown && g < frames->grid_count; g++)
-            if (!frames->grids[g].fields[field])
-                write_blank(scratch, frames, &file, g, &frames->formats[field]);
-    }
-    for (int g = 0; scene_has(frames->model->scene, BODY_ROD) && g < frames->grid_count; g++)
-        if (frames->grids[g].corners != 2)
-            write_blank(scratch, frames, &file, g, &RADIUS_FORMAT);
-    if (file)
+    const Blanks blanks = list_blanks(scratch, frames->grids, frames->grid_count, fields);
+    if (blanks.count > 0) {
+        ParallelFile *file = file_create(scratch, frames->model->team,
+                                         path_in(scratch, frames->folder, BLANKS_FILE));
+        for (const Blank *blank = blanks.items; blank < blanks.items + blanks.count; blank++) {
+            const Rows *rows = &frames->rows[blank->grid];
+            write_field(file, rows, blank->format,
+                        NEW(scratch, Mat3, rows->vertex_count + rows->cell_count));
+        }
         file_commit(file);
+    }
     scope_close(scratch);
 }
 
@@ -107,11 +80,10 @@ Frames *frames_open(Scope *scope, const Model *model, const Obstacle *obstacles,
                        .grids = NEW(scope, Grid, count),
                        .rows = rows_create(scope, model, obstacles),
                        .kept = kept};
-    describe_fields(frames->formats);
     for (Field field = 0; field < FIELD_COUNT; field++)
         frames->fields |= (FieldSet)scene->output.fields[field] << field;
     for (int g = 0; g < count; g++)
-        frames->grids[g] = describe_grid(frames, &frames->rows[g]);
+        frames->grids[g] = describe_grid(&frames->rows[g]);
     team_delegate(team, scope, keep_earlier_frames, frames);
 
     const char *mesh = path_in(scope, folder, MESH_H5_FILE);
@@ -155,6 +127,29 @@ static const void *segment_values(Scope *scratch, const Snapshot *snapshot, cons
     return values;
 }
 
+// A vertex that is not tracked has the patch −1, and is its own guide.
+static const void *tracking_values(Scope *scratch, const Snapshot *snapshot, const Rows *rows,
+                                   Field field) {
+    const Model *model = snapshot->model;
+    Tracker *tracker = tracker_of(model, rows->body);
+    const Index first = rows->body->first_node;
+    int *patches = NEW(scratch, int, rows->vertex_count);
+    Vec3 *guide = NEW(scratch, Vec3, rows->vertex_count);
+    for (Index k = 0; k < rows->vertex_count; k++) {
+        patches[k] = -1;
+        guide[k] = add(model->placed[first + k], snapshot->state->u[first + k]);
+    }
+    if (field == FIELD_GUIDE)
+        guide_sample(tracker->guide, fmin(snapshot->state->time, rows->body->scene->track.until),
+                     tracker->samples);
+    for (Index m = 0; m < tracker->patchwork.selected.count; m++) {
+        const Member *member = &tracker->patchwork.members[m];
+        patches[member->node - first] = member->patch;
+        guide[member->node - first] = add(model->placed[member->node], tracker->samples[m]);
+    }
+    return field == FIELD_GUIDE ? (const void *)guide : patches;
+}
+
 // A snapshot, with the tensors that only frames show once they are needed.
 typedef struct {
     Scope *scope;
@@ -191,6 +186,9 @@ static const void *field_values(Scope *scratch, Showing *showing, const Rows *ro
     case FIELD_TWIST:
     case FIELD_TENSION:
         return segment_values(scratch, snapshot, rows, field);
+    case FIELD_PATCH:
+    case FIELD_GUIDE:
+        return tracking_values(scratch, snapshot, rows, field);
     default:
         return derived_values(scratch, snapshot, rows, field);
     }

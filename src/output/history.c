@@ -2,6 +2,7 @@
 
 #include "model/inertia.h"
 #include "model/rigid.h"
+#include "model/tracking.h"
 #include "output/folder.h"
 #include "output/history_file.h"
 
@@ -126,6 +127,16 @@ static void put_poses(Row *row, const Snapshot *snapshot, const Body *body) {
     }
 }
 
+static void put_tracking(Row *row, const Tracker *tracker) {
+    double gap = 0, capped = 0;
+    for (Index p = 0; p < tracker->patchwork.count; p++) {
+        gap = fmax(gap, tracker->settled[p].gap);
+        capped += tracker->settled[p].is_capped;
+    }
+    put(row, tracker->body->scene->name, "guide_gap", LARGEST, gap);
+    put(row, tracker->body->scene->name, "capped", LARGEST, capped);
+}
+
 static void fill_row(Row *row, const History *history, const Snapshot *snapshot, Effort effort) {
     const Model *model = snapshot->model;
     const Scene *scene = model->scene;
@@ -146,6 +157,9 @@ static void fill_row(Row *row, const History *history, const Snapshot *snapshot,
     for (int b = 0; b < scene->body_count; b++)
         if (is_rigid(&model->bodies[b]))
             put_poses(row, snapshot, &model->bodies[b]);
+    for (int b = 0; b < scene->body_count; b++)
+        if (tracker_of(model, &model->bodies[b]))
+            put_tracking(row, tracker_of(model, &model->bodies[b]));
 }
 
 static const double *join_ranks(const Team *team, const Row *row) {

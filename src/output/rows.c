@@ -18,22 +18,14 @@ static Rows body_rows(Scope *scope, Scope *scratch, const Model *model, const Bo
     return rows;
 }
 
-static Slab slab_of_first_rank(Scope *scope, Scope *scratch, const Team *team, Index count) {
-    GlobalId *ids = NEW(scratch, GlobalId, count);
-    for (Index k = 0; k < count; k++)
-        ids[k] = k;
-    return slab_create(scope, team, (GlobalId)team_total(team, count), ids, count);
-}
-
-static Rows obstacle_rows(Scope *scope, Scope *scratch, const Team *team, const Obstacle *obstacle,
-                          Bounds bodies) {
+static Rows obstacle_rows(Scope *scope, const Team *team, const Obstacle *obstacle, Bounds bodies) {
     const Triangles drawing =
         team->rank == 0 ? obstacle_drawing(scope, obstacle, bodies) : (Triangles){0};
     Rows rows = {obstacle->scene->name, NULL,
                  drawing.point_count,   drawing.count,
                  .obstacle = obstacle,  .drawing = drawing};
-    rows.vertex_slab = slab_of_first_rank(scope, scratch, team, rows.vertex_count);
-    rows.cell_slab = slab_of_first_rank(scope, scratch, team, rows.cell_count);
+    rows.vertex_slab = slab_of_first_rank(scope, team, rows.vertex_count);
+    rows.cell_slab = slab_of_first_rank(scope, team, rows.cell_count);
     return rows;
 }
 
@@ -48,8 +40,7 @@ const Rows *rows_create(Scope *scope, const Model *model, const Obstacle *obstac
         bounds_include(&bodies, model->bodies[b].bounds.max);
     }
     for (int o = 0; o < scene->obstacle_count; o++)
-        rows[scene->body_count + o] =
-            obstacle_rows(scope, scratch, model->team, &obstacles[o], bodies);
+        rows[scene->body_count + o] = obstacle_rows(scope, model->team, &obstacles[o], bodies);
     scope_close(scratch);
     return rows;
 }

@@ -9,6 +9,25 @@
 #define HEAD "<?xml version=\"1.0\"?>\n<!-- " SIGNATURE " -->\n<Xdmf Version=\"3.0\">\n<Domain>\n"
 static const char TAIL[] = "</Grid>\n</Domain>\n</Xdmf>\n";
 
+const FieldFormat *field_format(Field field) {
+    static const FieldFormat formats[FIELD_COUNT] = {
+        [FIELD_DISPLACEMENT] = {"displacement", false, {NUMBER_DOUBLE, {3}}},
+        [FIELD_VELOCITY] = {"velocity", false, {NUMBER_DOUBLE, {3}}},
+        [FIELD_STRESS] = {"stress", false, {NUMBER_DOUBLE, {9}}},
+        [FIELD_CELL_STRESS] = {"cell_stress", true, {NUMBER_DOUBLE, {9}}},
+        [FIELD_VON_MISES] = {"von_mises", false, {NUMBER_DOUBLE}},
+        [FIELD_CONTACT_FORCE] = {"contact_force", false, {NUMBER_DOUBLE, {3}}},
+        [FIELD_RANK] = {"rank", true, {NUMBER_INT32}},
+        [FIELD_STRAIN] = {"strain", false, {NUMBER_DOUBLE, {9}}},
+        [FIELD_BENDING_MOMENT] = {"bending_moment", false, {NUMBER_DOUBLE, {9}}},
+        [FIELD_MATERIAL_FRAME] = {"material_frame", true, {NUMBER_DOUBLE, {9}}},
+        [FIELD_TWIST] = {"twist", true, {NUMBER_DOUBLE}},
+        [FIELD_TENSION] = {"tension", true, {NUMBER_DOUBLE}},
+        [FIELD_PATCH] = {"patch", false, {NUMBER_INT32}},
+        [FIELD_GUIDE] = {"guide", false, {NUMBER_DOUBLE, {3}}}};
+    return &formats[field];
+}
+
 static void write_data(FILE *out, const char *file, const Grid *grid, const FieldFormat *field) {
     fprintf(out, "<DataItem Format=\"HDF\" NumberType=\"%s\" Precision=\"%d\" Dimensions=\"%lld",
             field->shape.type == NUMBER_DOUBLE ? "Float" : "Int",
@@ -36,6 +55,27 @@ const Grid *first_grid_with(const Grid *grids, int grid_count, Field field) {
         if (grids[g].fields[field])
             return &grids[g];
     return NULL;
+}
+
+static bool has_rods(const Grid *grids, int grid_count) {
+    for (int g = 0; g < grid_count; g++)
+        if (grids[g].corners == 2)
+            return true;
+    return false;
+}
+
+Blanks list_blanks(Scope *scope, const Grid *grids, int grid_count, FieldSet fields) {
+    Blanks blanks = {0};
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const bool shown = fields & 1u << field && first_grid_with(grids, grid_count, field);
+        for (int g = 0; shown && g < grid_count; g++)
+            if (!grids[g].fields[field])
+                *APPEND(scope, blanks) = (Blank){g, field_format(field)};
+    }
+    for (int g = 0; has_rods(grids, grid_count) && g < grid_count; g++)
+        if (grids[g].corners != 2)
+            *APPEND(scope, blanks) = (Blank){g, &RADIUS_FORMAT};
+    return blanks;
 }
 
 // What all the grids of one frame share.
@@ -87,8 +127,7 @@ static void write_frame(Scope *scope, FILE *out, const Grid *grids, int count,
         const Grid *grid = first_grid_with(grids, count, field);
         shown.fields[field] = grid && frame->fields & 1u << field ? grid->fields[field] : NULL;
     }
-    for (int g = 0; g < count; g++)
-        shown.has_rods |= grids[g].corners == 2;
+    shown.has_rods = has_rods(grids, count);
     const char *stamp = scope_format(scope, "<Time Value=\"%.17g\"/>", frame->time);
     if (count == 1)
         write_grid(out, &shown, grids, stamp);

@@ -10,6 +10,8 @@ typedef struct {
     RowShape shape;
 } FieldFormat;
 
+const FieldFormat *field_format(Field field);
+
 // Of rods, in the mesh's file.
 static const FieldFormat RADIUS_FORMAT = {"radius", false, {NUMBER_DOUBLE}};
 
@@ -32,6 +34,16 @@ typedef struct {
 
 // That can have the field, or NULL.
 const Grid *first_grid_with(const Grid *grids, int grid_count, Field field);
+
+// What BLANKS_FILE must have, for frames with these fields.
+typedef struct {
+    int grid;
+    const FieldFormat *format;
+} Blank;
+
+typedef LIST(Blank) Blanks;
+
+Blanks list_blanks(Scope *scope, const Grid *grids, int grid_count, FieldSet fields);
 
 // Replaces FOLDER/NAME.xdmf, or removes it if there is no frame.
 void xdmf_write(Scope *scope, const char *folder, const char *name, const Grid *grids,

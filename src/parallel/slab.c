@@ -199,3 +199,13 @@ uint64_t slab_sum_lower(const Slab *slab, const Team *team, uint64_t *numbers) {
     scope_close(scratch);
     return team_wrapped_total(team, own);
 }
+
+Slab slab_of_first_rank(Scope *scope, const Team *team, Index count) {
+    Scope *scratch = scope_open(scope);
+    GlobalId *ids = NEW(scratch, GlobalId, count);
+    for (Index k = 0; k < count; k++)
+        ids[k] = k;
+    const Slab slab = slab_create(scope, team, (GlobalId)team_total(team, count), ids, count);
+    scope_close(scratch);
+    return slab;
+}

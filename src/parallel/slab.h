@@ -22,6 +22,9 @@ Slab slab_create(Scope *scope, const Team *team, GlobalId total, const GlobalId 
 // The same slab, for arrays that have own row k at picks[k].
 Slab slab_picking(Scope *scope, const Slab *slab, const Index *picks);
 
+// For rows that rank 0 has all of, in order. The others give a `count` of 0.
+Slab slab_of_first_rank(Scope *scope, const Team *team, Index count);
+
 // Copies own rows to the slabs, and back.
 void slab_collect(const Slab *slab, size_t row_size, const void *own, void *ordered);
 void slab_fetch(const Slab *slab, size_t row_size, const void *ordered, void *own);

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "model/loads.h"
+#include "model/tracking.h"
 #include "run/describe_obstacles.h"
 #include "solve/stable_step.h"
 
@@ -42,7 +43,7 @@ static Facts gather_facts(Scope *scope, const Simulation *simulation) {
     return facts;
 }
 
-static void body_as_json(Json *json, const Body *body, Totals weight) {
+static void body_as_json(Json *json, const Body *body, const Tracker *tracker, Totals weight) {
     static const char *const cells[DIMENSIONS] = {[SEGMENTS] = "segments", "triangles", "tets"};
     json_open(json, body->scene->name, '{');
     json_text(json, "type", body_type_names[body->scene->type]);
@@ -58,6 +59,8 @@ static void body_as_json(Json *json, const Body *body, Totals weight) {
     json_number(json, "weight_at_end", norm(weight.at_end));
     if (body->scene->type != BODY_RIGID)
         json_number(json, "wave_speed", body->wave_speed);
+    if (tracker)
+        json_number(json, "patches", tracker->patchwork.count);
     json_close(json, '}');
 }
 
@@ -68,7 +71,8 @@ static void write_json(Json *json, const Facts *facts) {
     json_number(json, "stable_step", facts->stable_step);
     json_open(json, "bodies", '{');
     for (int b = 0; b < scene->body_count; b++)
-        body_as_json(json, &model->bodies[b], facts->weights[b]);
+        body_as_json(json, &model->bodies[b], tracker_of(model, &model->bodies[b]),
+                     facts->weights[b]);
     json_close(json, '}');
     json_open(json, "constraints", '{');
     for (int c = 0; c < scene->constraint_count; c++) {
@@ -113,7 +117,8 @@ static void print_totals(FILE *out, const char *label, Totals totals, double end
     fputc('\n', out);
 }
 
-static void print_body(FILE *out, const Body *body, Totals weight, double end) {
+static void print_body(FILE *out, const Body *body, const Tracker *tracker, Totals weight,
+                       double end) {
     const Piece *piece = &body->piece;
     const Vec3 low = body->bounds.min, size = sub(body->bounds.max, low);
     fprintf(out, "body %s: %lld vertices, %lld %ss\n", body->scene->name,
@@ -127,13 +132,16 @@ static void print_body(FILE *out, const Body *body, Totals weight, double end) {
     if (body->scene->type != BODY_RIGID)
         fprintf(out, "  wave speed  %g, which crosses the body in %.3g\n", body->wave_speed,
                 norm(size) / body->wave_speed);
+    if (tracker)
+        fprintf(out, "  patches     %d\n", tracker->patchwork.count);
 }
 
 static void write_text(FILE *out, const Facts *facts) {
     const Model *model = facts->model;
     const Scene *scene = model->scene;
     for (int b = 0; b < scene->body_count; b++)
-        print_body(out, &model->bodies[b], facts->weights[b], facts->end);
+        print_body(out, &model->bodies[b], tracker_of(model, &model->bodies[b]), facts->weights[b],
+                   facts->end);
     for (int c = 0; c < scene->constraint_count; c++)
         fprintf(out, "constraint %s on %s\n  vertices    %.0f\n", scene->constraints[c].name,
                 scene->bodies[scene->constraints[c].body].name,

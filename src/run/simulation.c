@@ -2,6 +2,7 @@
 
 #include "model/clock.h"
 #include "model/lean.h"
+#include "model/tracking.h"
 #include "parallel/petsc_calls.h"
 #include "run/bases.h"
 #include "solve/supports.h"
@@ -108,8 +109,10 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
     Model *model = simulation->model = model_create(scope, team, scene, simulation->phases);
     simulation->obstacles = obstacles_create(scope, model);
     provide_bases(model);
-    if (purpose == FOR_STEPS)
+    if (purpose == FOR_STEPS) {
         simulation->contact = contact_create(model, simulation->obstacles);
+        add_tracking(model);
+    }
     simulation->state = state_create(scope, model);
     if (purpose == FOR_STEPS)
         prepare_steps(simulation);

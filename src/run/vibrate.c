@@ -19,13 +19,7 @@ typedef struct {
 static void refuse_used_folder(void *argument) {
     const Job *job = argument;
     const char *folder = job->options->folder;
-    if ((folder_has_scene(job->scope, folder) || folder_has_checkpoints(job->scope, folder)) &&
-        !job->options->overwrite)
-        fail_input(job->scope, (Place){0},
-                   "%s holds earlier results; choose another folder with -o, or replace them with "
-                   "--overwrite",
-                   folder);
-    folder_refuse_foreign(job->scope, folder, job->simulation->scene);
+    folder_refuse_used(job->scope, folder, job->simulation->scene, job->options->overwrite);
     folder_refuse_foreign_swings(job->scope, folder, job->options->count);
 }
 
@@ -115,6 +109,8 @@ static void work(void *argument) {
     if (scene->load_count > 0 || scene->obstacle_count > 0 ||
         norm(vector_value(&scene->gravity, vec3(0, 0, 0), 0)) > 0)
         note(job->scope, "gravity, loads and contact have no part in the modes");
+    if (scene_tracks(scene))
+        note(job->scope, "tracking has no part in the modes");
     inertia_make_consistent(simulation->model);
     const ShownMode *modes = solve(job);
     if (modes[0].frequency < 0)

@@ -224,6 +224,40 @@ static void read_reduce(Scope *scope, const Scene *scene, SceneBody *body, const
                       cache->is_word ? NULL : read_path(scope, scene->path, cache)};
 }
 
+static void read_sequence(SceneBody *body, const Node *map) {
+    const Node *mesh = node_find(map, "mesh"), *fps = node_find(mesh, "fps");
+    check_sequence(mesh, body->mesh.path, fps);
+    if (!fps)
+        return;
+    static const char *const rivals[] = {"copies", "initial", "reduce", "track"};
+    for (int k = 0; k < COUNT_OF(rivals); k++)
+        if (node_find(map, rivals[k]))
+            refuse(node_find(map, rivals[k]),
+                   "a body whose mesh is a sequence moves as that does, and cannot have `%s`; "
+                   "remove it, or give one file as the mesh",
+                   rivals[k]);
+    if (body->type == BODY_RIGID)
+        refuse(fps, "a rigid body cannot change its shape; make the sequence an obstacle");
+    body->sequence = (SceneGuide){true,
+                                  {body->mesh.place, body->mesh.path, NULL, fps->number,
+                                   number_at(mesh, "start"), body->mesh.transform}};
+}
+
+static void read_track(Scope *scope, const Scene *scene, SceneBody *body, const Node *map) {
+    if (!map)
+        return;
+    if (body->type != BODY_SHELL)
+        refuse(map, "only a shell can track a guide; remove it, or let a constraint `follow` it");
+    const Node *until = node_find(map, "until");
+    body->track = (SceneTrack){map->place,
+                               node_find(map, "patches")->place,
+                               read_guide(scope, scene->path, map),
+                               read_selection(scope, map),
+                               (int)number_or_word(map, "patches", 0),
+                               number_or_word(map, "max_traction", 0),
+                               until ? until->number : INFINITY};
+}
+
 void read_bodies(Scope *scope, Scene *scene, const Node *root) {
     const Node *entries = node_find(root, "bodies");
     scene->body_count = node_count(entries);
@@ -246,6 +280,8 @@ void read_bodies(Scope *scope, Scene *scene, const Node *root) {
         read_materials(scope, &bodies[i], map);
         read_strain_limit(&bodies[i], node_find(map, "strain_limit"));
         read_reduce(scope, scene, &bodies[i], map);
+        read_sequence(&bodies[i], map);
+        read_track(scope, scene, &bodies[i], node_find(map, "track"));
         if (bodies[i].type == BODY_ROD)
             check_rod(scene, &bodies[i], map);
         if (bodies[i].type == BODY_RIGID)

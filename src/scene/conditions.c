@@ -1,5 +1,6 @@
 // `constraints` and `loads`.
 #include "scene/sections.h"
+#include "scene/sources.h"
 
 #include <string.h>
 
@@ -67,6 +68,8 @@ static void check_slope(const SceneConstraint *constraint, const SceneBody *body
     const Node *clamp = node_find(map, "clamp"), *twist = node_find(map, "twist");
     if (twist && (body->type != BODY_ROD || !constraint->clamps))
         refuse(twist, "only a rod with `clamp: true` can be given a twist; use `motion` instead");
+    if (constraint->clamps && constraint->follow.given)
+        refuse(clamp, "a clamp does not turn with `follow`; let two rows of vertices follow");
     if (body->type == BODY_ROD || has_energy(body, ON_CELLS_AND_ANGLES) ||
         has_energy(body, ON_HINGES))
         return;
@@ -95,13 +98,14 @@ static void read_attachment(const Scene *scene, SceneConstraint *constraint, con
         return;
     refuse_together(map, "attach", "displacement");
     refuse_together(map, "attach", "motion");
+    refuse_together(map, "attach", "follow");
     refuse_together(map, "attach", "symmetry");
     if (!ties_to_body(scene, constraint)) {
         const SceneObstacle *obstacle = &scene->obstacles[constraint->target - scene->body_count];
         if (obstacle->fps > 0)
             refuse(name,
-                   "nothing can be attached to '%s', which is a sequence of meshes; move the "
-                   "vertices by `displacement`, or the obstacle by `motion` alone",
+                   "nothing can be attached to '%s', which is a sequence of meshes; let the "
+                   "vertices `follow` the same files",
                    obstacle->name);
         constraint->motion = obstacle->motion;
         constraint->motion.is_relative = true;
@@ -137,6 +141,8 @@ static SceneConstraint read_constraint(Scope *scope, const Scene *scene, Node *m
     refuse_together(map, "symmetry", "displacement");
     refuse_together(map, "symmetry", "directions");
     refuse_together(map, "symmetry", "motion");
+    refuse_together(map, "symmetry", "follow");
+    refuse_together(map, "displacement", "follow");
     const Node *until = node_find(map, "until");
     const Node *displacement = node_find(map, "displacement");
     SceneConstraint constraint = {
@@ -146,6 +152,7 @@ static SceneConstraint read_constraint(Scope *scope, const Scene *scene, Node *m
         .where = read_selection(scope, map),
         .has_displacement = displacement != NULL,
         .displacement = read_vector_expression(scope, displacement),
+        .follow = read_guide(scope, scene->path, node_find(map, "follow")),
         .motion = read_motion(scope, node_find(map, "motion")),
         .until = until ? until->number : INFINITY,
         .clamps = number_at(map, "clamp") != 0,
@@ -158,13 +165,33 @@ static SceneConstraint read_constraint(Scope *scope, const Scene *scene, Node *m
     return constraint;
 }
 
+// A body whose mesh is a sequence follows it by a constraint of its own name.
+static SceneConstraint drive_body(const Scene *scene, int b) {
+    const SceneBody *body = &scene->bodies[b];
+    SceneConstraint constraint = {body->mesh.place,
+                                  body->name,
+                                  b,
+                                  {body->mesh.place, WHERE_ALL},
+                                  .follow = body->sequence,
+                                  .motion.axis = unit_axis(2),
+                                  .until = INFINITY,
+                                  .target = UNATTACHED};
+    hold_along_axes(&constraint);
+    return constraint;
+}
+
 void read_constraints(Scope *scope, Scene *scene, const Node *root) {
     const Node *entries = node_find(root, "constraints");
-    scene->constraint_count = node_count(entries);
-    SceneConstraint *constraints = NEW(scope, SceneConstraint, scene->constraint_count);
-    for (int i = 0; i < scene->constraint_count; i++)
-        constraints[i] = read_constraint(scope, scene, node_at(entries, i), root);
+    SceneConstraint *constraints =
+        NEW(scope, SceneConstraint, node_count(entries) + scene->body_count);
+    int count = 0;
+    for (; count < node_count(entries); count++)
+        constraints[count] = read_constraint(scope, scene, node_at(entries, count), root);
+    for (int b = 0; b < scene->body_count; b++)
+        if (scene->bodies[b].sequence.given)
+            constraints[count++] = drive_body(scene, b);
     scene->constraints = constraints;
+    scene->constraint_count = count;
 }
 
 static void check_load(const Node *value, LoadKind kind, const SceneBody *body) {

@@ -41,18 +41,12 @@ static bool has_friction(const Scene *scene) {
     return any && scene->contact.method != CONTACT_NONE;
 }
 
-static bool lets_contact_ring(const SceneStage *stage) {
-    if (stage->integrator == NEWMARK)
-        return !stage_is_explicit(stage);
-    return stage->integrator == GENERALIZED_ALPHA && stage->rho_inf > 0;
-}
-
 // A lone solve takes friction from the last step's push, which is wrong if that swings to and fro.
 static void check_friction_in_one_solve(const Scene *scene, const Node *newton_steps) {
     if (scene->solver.newton_steps != 1 || !has_friction(scene))
         return;
     for (int s = 0; s < scene->stage_count; s++)
-        if (lets_contact_ring(&scene->stages[s]))
+        if (stage_may_ring(&scene->stages[s]))
             refuse(newton_steps,
                    "one solve gets `friction` wrong with %s; use backward-euler or the default "
                    "integrator, or leave out newton_steps",

@@ -39,7 +39,9 @@ static const Type flat_vector = {.item = &number, EXACTLY(2)};
 #define KEYFRAMES_OF(value) {"keyframes", \
     TYPE(.item = TYPE(.first_item = &number, .item = (value), EXACTLY(2)), .least_items = 1), \
     .required = true, \
-    .meaning = "Pairs of a rising time and a value: linear between them, constant beyond."}
+    .meaning = "Pairs of a rising time and a value: linear between them, constant beyond."}, \
+    {"smooth", &flag, .meaning = "Joins them by cubics that ease in and out, and never overshoot."}, \
+    {"repeat", &flag, .meaning = "Repeats them for ever; the last value must be the first."}
 
 static const Key number_keys[] = {KEYFRAMES_OF(&number), {0}};
 static const Key vector_keys[] = {KEYFRAMES_OF(&vector), {0}};
@@ -70,12 +72,17 @@ static const Type transform = {.title = "Transform", .keys = KEYS(
      .meaning = "Applied second."},
     {"translate", &vector, "Applied last.", .fallback = "[0, 0, 0]"})};
 
-static const Type motion = {.title = "Motion", .keys = KEYS(
+static const Key motion_keys[4];
+static const Key motion_keys[] = {
     {"rotate", TYPE(.title = "Turning", .keys = KEYS(
         AXIS_AND_CENTER,
         {"degrees", &number_in_time, "The angle reached, right-handed.", .required = true})),
      .meaning = "Applied first."},
-    {"translate", &vector_in_time, .meaning = "Applied second: the offset reached."})};
+    {"translate", &vector_in_time, .meaning = "Applied second: the offset reached."},
+    {"parent", TYPE(SCALAR_TEXT, .title = "Motion", .keys = motion_keys),
+     .meaning = "Applied last: another motion, or that of the obstacle or constraint so named."},
+    {0}};
+static const Type motion = {.title = "Motion", .keys = motion_keys};
 
 static const Type selection = {SCALAR_NUMBER, .variables = USES_POSITION, .title = "Selection",
     .keys = KEYS(
@@ -126,6 +133,12 @@ static const Type curve = {.title = "Curve", .keys = KEYS(
     {"segments", &cell_count, "How many, at even steps of s.", .required = true},
     {"closed", &flag, "Whether the end at 1 is joined to that at 0.", .fallback = "false"})};
 
+#define SEQUENCE_KEYS(of) \
+    {"fps", &positive, .only_with = {.key = (of)}, \
+     .meaning = "Files per time, of a numbered sequence such as `walk/*.obj`."}, \
+    {"start", &number, .only_with = {.key = "fps"}, \
+     .meaning = "The time of the sequence's first file; 0 if left out."}
+
 #define MESH_KEYS \
     {"file", &path, "A mesh file.", .alternative = true}, \
     {"group", &text, "Takes only this group of the file.", .only_with = {.key = "file"}}, \
@@ -138,7 +151,7 @@ static const Type curve = {.title = "Curve", .keys = KEYS(
 static const Type mesh = {SCALAR_PATH, .title = "Mesh", .keys = KEYS(
     MESH_KEYS,
     {"curve", &curve, "A line that expressions map into space.", .alternative = true},
-    UNSUPPORTED("fps"), UNSUPPORTED("start"))};
+    SEQUENCE_KEYS("file"))};
 
 static const Type prony_term = {.title = "Prony term", .keys = KEYS(
     {"g", &non_negative, "The share that relaxes. All add up to at most 1.", .required = true},
@@ -178,6 +191,33 @@ static const Type reduce = {.title = "Reduction", .keys = KEYS(
      .meaning = "The folder that keeps bases. `auto` is pliant/bases in the user's cache.",
      .may_change = CHANGES_FILES})};
 
+#define GUIDE_KEYS \
+    {"body", &text, "Of a run: by default the one of the same name, or its only one.", \
+     .may_change = CHANGES_MOTION}, \
+    {"fps", &positive, "Files per time, of a sequence.", .may_change = CHANGES_MOTION}, \
+    {"start", &number, "The time of a sequence's first file, or of a run's time 0; 0 if left out.", \
+     .may_change = CHANGES_MOTION}, \
+    {"transform", &transform, "Places a run or a sequence.", .may_change = CHANGES_MOTION}
+
+static const Type track = {.title = "Tracking", .keys = KEYS(
+    {"guide", TYPE(SCALAR_PATH, VECTOR_OF(&number_field)), .required = true,
+     .meaning = "A run's folder, a numbered sequence such as `walk/*.obj`, or a displacement.",
+     .may_change = CHANGES_MOTION},
+    GUIDE_KEYS,
+    {"patches", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, INT_MAX), .words = automatic),
+     "How many follow the guide. `auto` is 64, or one for 16 vertices if that is fewer.",
+     .fallback = "auto"},
+    WHERE,
+    {"max_traction", &positive_or_auto, .fallback = "auto", .may_change = CHANGES_MOTION,
+     .meaning = "The most force per rest area that keeps a patch on the guide."},
+    {"until", &non_negative, "The time at which tracking ends; never if left out.",
+     .may_change = CHANGES_MOTION})};
+
+static const Type follow = {.title = "Following", .keys = KEYS(
+    {"guide", &path, "A run's folder, or a numbered sequence such as `walk/*.obj`.",
+     .required = true},
+    GUIDE_KEYS)};
+
 static const Type body = {.title = "Body", .keys = KEYS(
     {"type", TYPE(.words = body_type_names), .required = true,
      .meaning = "A solid is made of tets, a shell of triangles and a rod of segments. A rigid body "
@@ -199,7 +239,7 @@ static const Type body = {.title = "Body", .keys = KEYS(
     {"strain_limit", &positive,
      .meaning = "Of a shell: the largest principal stretch, less 1, that it may have. Explicit stages limit only the stretch of its edges."},
     {"reduce", &reduce, .meaning = "Moves a solid by a few shapes only, whatever its mesh."},
-    UNSUPPORTED("track"))};
+    {"track", &track, .meaning = "Has a shell follow a guide in the large, and wrinkle freely."})};
 
 // Constraints and loads
 
@@ -210,6 +250,8 @@ static const Type constraint = {.title = "Constraint", .keys = KEYS(
      .meaning = "From the rest shape. Without it or `motion`, vertices stay where they start."},
     {"motion", &motion, .may_change = CHANGES_MOTION,
      .meaning = "Moves the vertices rigidly from where they start."},
+    {"follow", &follow, .may_change = CHANGES_MOTION,
+     .meaning = "Moves each vertex with the nearest point of an animated mesh, before `motion`."},
     {"directions", TYPE(.item = &vector, .least_items = 1, .most_items = 3),
      .meaning = "Holds the vertices along these directions only."},
     {"symmetry", &vector, .meaning = "The normal of a plane of symmetry."},
@@ -242,12 +284,6 @@ static const Type load = {.title = "Load", .keys = KEYS(
 const char *const obstacle_kind_names[OBSTACLE_KINDS] = {
     [OBSTACLE_PLANE] = "plane", [OBSTACLE_SPHERE] = "sphere", [OBSTACLE_BOX] = "box",
     [OBSTACLE_CAPSULE] = "capsule", [OBSTACLE_MESH] = "mesh", [OBSTACLE_SDF] = "sdf"};
-
-#define SEQUENCE_KEYS(of) \
-    {"fps", &positive, .only_with = {.key = (of)}, \
-     .meaning = "Files per time, of a numbered sequence such as `walk/*.obj`."}, \
-    {"start", &number, .only_with = {.key = "fps"}, \
-     .meaning = "The time of the sequence's first file; 0 if left out."}
 
 static const Type obstacle = {.title = "Obstacle", .keys = KEYS(
     {"plane", TYPE(.title = "Plane", .keys = KEYS(
@@ -342,7 +378,8 @@ static const Type solver = {.title = "Solver", .keys = KEYS(
     [FIELD_STRESS] = "stress", [FIELD_CELL_STRESS] = "cell_stress", \
     [FIELD_VON_MISES] = "von_mises", [FIELD_CONTACT_FORCE] = "contact_force", [FIELD_RANK] = "rank", \
     [FIELD_STRAIN] = "strain", [FIELD_BENDING_MOMENT] = "bending_moment", \
-    [FIELD_MATERIAL_FRAME] = "material_frame", [FIELD_TWIST] = "twist", [FIELD_TENSION] = "tension"
+    [FIELD_MATERIAL_FRAME] = "material_frame", [FIELD_TWIST] = "twist", [FIELD_TENSION] = "tension", \
+    [FIELD_PATCH] = "patch", [FIELD_GUIDE] = "guide"
 
 const char *const field_names[FIELD_COUNT] = {FIELD_NAMES};
 static const Type field = {.words = WORDS(FIELD_NAMES, [FIELD_COUNT] = "position")};

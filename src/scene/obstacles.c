@@ -60,28 +60,15 @@ static void read_box(SceneObstacle *box, const Node *map, const Transform *trans
     }
 }
 
-static int count_stars(const char *path) {
-    const char *slash = strrchr(path, '/');
-    int count = 0;
-    for (const char *c = slash ? slash : path; *c; c++)
-        count += *c == '*';
-    return count;
-}
-
 // `fps` and `start` stand beside `mesh`, or beside its `file`.
 static void read_sequence(SceneObstacle *obstacle, const Node *mesh) {
     const Node *inner = node_find(mesh, "fps"), *outer = node_find(mesh->parent, "fps");
     if (inner && outer)
         refuse(outer, "'fps' is given in 'mesh' too; keep one");
     const Node *fps = inner ? inner : outer;
-    const int stars = obstacle->source.path ? count_stars(obstacle->source.path) : 0;
-    if (!fps && stars > 0)
-        refuse(mesh, "a '*' stands for a sequence of files, which needs 'fps'; add it");
+    check_sequence(mesh, obstacle->source.path, fps);
     if (!fps)
         return;
-    if (stars != 1)
-        refuse(fps, "a sequence needs one '*' in the file's name, where the number stands, as in "
-                    "mesh: 'walk/*.obj'; add it, or remove 'fps'");
     obstacle->fps = fps->number;
     obstacle->start = number_at(fps->parent, "start");
 }

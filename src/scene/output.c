@@ -31,6 +31,8 @@ bool scene_body_has_field(const SceneBody *body, Field field) {
         return material_has_stress(first_material(body));
     if (field == FIELD_STRAIN || field == FIELD_BENDING_MOMENT)
         return material_has_stress(first_material(body)) && body->type == BODY_SHELL;
+    if (field == FIELD_PATCH || field == FIELD_GUIDE)
+        return body->track.guide.given;
     return field < FIELD_MATERIAL_FRAME || body->type == BODY_ROD;
 }
 

@@ -26,14 +26,37 @@ typedef struct {
     Ends ends;
 } Selection;
 
-// Turn, then translate; the expressions are in t.
-typedef struct {
+enum { LIMIT_MOTION_DEPTH = 32 };
+
+// Turn, then translate, and then move as the parent does; the expressions are in t.
+typedef struct Motion {
     bool given;
     Vec3 axis, center;         // the axis has unit length
     const Expression *degrees; // NULL without a turn
     VectorExpression translate;
-    bool is_relative; // it counts from its pose at t = 0
+    const struct Motion *parent; // or NULL
+    bool is_relative;            // it counts from its pose at t = 0
 } Motion;
+
+static inline bool motion_turns(const Motion *motion) {
+    return motion->degrees || (motion->parent && motion_turns(motion->parent));
+}
+
+// What a body is to follow: a film, if that has a path, and else a displacement in x, y, z, t.
+typedef struct {
+    bool given;
+    FilmSource film;
+    VectorExpression displacement;
+} SceneGuide;
+
+typedef struct {
+    Place place, patches_place;
+    SceneGuide guide;
+    Selection where;
+    int patches;         // 0: auto
+    double max_traction; // 0: auto
+    double until;        // infinite if it never ends
+} SceneTrack;
 
 // Coulomb's static and kinetic coefficients. The second is never the larger.
 typedef struct {
@@ -78,6 +101,8 @@ typedef struct {
     double strain_limit; // 0 for none
     Place limit_place;
     SceneReduce reduce;
+    SceneGuide sequence; // that its `mesh` is the first file of
+    SceneTrack track;
 } SceneBody;
 
 // All the materials of a shell have one model.
@@ -85,8 +110,9 @@ static inline const Material *first_material(const SceneBody *body) {
     return body->material.model ? &body->material : &body->regions[0].material;
 }
 
-// Along each direction, a vertex follows `displacement` if given, else `motion` from where it
-// starts, else stays there. `free` entries and `symmetry` arrive as directions.
+// Along each direction, a vertex has its `displacement` if given. Else it goes with `follow`, or
+// stays where it starts, and `motion` moves it from there. `free` entries and `symmetry` arrive as
+// directions.
 typedef struct {
     Place place;
     const char *name;
@@ -96,6 +122,7 @@ typedef struct {
     Vec3 directions[3]; // of unit length and independent
     bool has_displacement;
     VectorExpression displacement;
+    SceneGuide follow;
     Motion motion;
     double until; // infinite if never released
     bool clamps, is_symmetry;
@@ -106,6 +133,11 @@ typedef struct {
 } SceneConstraint;
 
 enum { UNATTACHED = -1 };
+
+static inline bool constraint_moves(const SceneConstraint *constraint) {
+    return constraint->motion.given || constraint->follow.given ||
+           vector_variables(&constraint->displacement) & USES_TIME;
+}
 
 typedef enum { LOAD_FORCE, LOAD_TRACTION, LOAD_PRESSURE, LOAD_WIND, LOAD_MOMENT } LoadKind;
 
@@ -183,6 +215,13 @@ static inline bool stage_is_explicit(const SceneStage *stage) {
     return stage->integrator == RUNGE_KUTTA || (stage->integrator == NEWMARK && stage->beta == 0);
 }
 
+// Whether it is implicit, and keeps some of a vibration that is too fast for its step.
+static inline bool stage_may_ring(const SceneStage *stage) {
+    if (stage->integrator == NEWMARK)
+        return !stage_is_explicit(stage);
+    return stage->integrator == GENERALIZED_ALPHA && stage->rho_inf > 0;
+}
+
 typedef struct {
     Place place; // of `petsc`
     double tolerance;
@@ -205,6 +244,8 @@ typedef enum {
     FIELD_MATERIAL_FRAME,
     FIELD_TWIST,
     FIELD_TENSION,
+    FIELD_PATCH,
+    FIELD_GUIDE,
     FIELD_COUNT
 } Field;
 
@@ -280,6 +321,13 @@ bool scene_ties(const Scene *scene, int body, double time);
 static inline bool scene_has(const Scene *scene, BodyType type) {
     for (int b = 0; b < scene->body_count; b++)
         if (scene->bodies[b].type == type)
+            return true;
+    return false;
+}
+
+static inline bool scene_tracks(const Scene *scene) {
+    for (int b = 0; b < scene->body_count; b++)
+        if (scene->bodies[b].track.guide.given)
             return true;
     return false;
 }

@@ -63,3 +63,45 @@ MeshSource read_source(Scope *scope, const char *scene_path, Node *mesh) {
     return (MeshSource){file->place, MESH_FILE, .path = read_path(scope, scene_path, file),
                         .group = read_text(scope, node_find(mesh, "group"))};
 }
+
+static int count_stars(const char *path) {
+    const char *slash = strrchr(path, '/');
+    int count = 0;
+    for (const char *c = slash ? slash : path; *c; c++)
+        count += *c == '*';
+    return count;
+}
+
+void check_sequence(const Node *file, const char *path, const Node *fps) {
+    const int stars = path ? count_stars(path) : 0;
+    if (!fps && stars > 0)
+        refuse(file, "a '*' stands for a sequence of files, which needs 'fps'; add it");
+    if (fps && stars != 1)
+        refuse(fps, "a sequence needs one '*' in the file's name, where the number stands, as in "
+                    "'walk/*.obj'; add it, or remove 'fps'");
+}
+
+SceneGuide read_guide(Scope *scope, const char *scene_path, const Node *map) {
+    static const char *const of_films[] = {"body", "fps", "start", "transform"};
+    Node *guide = node_find(map, "guide");
+    if (!guide)
+        return (SceneGuide){0};
+    if (guide->kind != NODE_SCALAR) {
+        for (int k = 0; k < COUNT_OF(of_films); k++)
+            if (node_find(map, of_films[k]))
+                refuse(node_find(map, of_films[k]),
+                       "'%s' means nothing for a guide that is a displacement; remove it",
+                       of_films[k]);
+        return (SceneGuide){true, {guide->place}, read_vector_expression(scope, guide)};
+    }
+    const FilmSource film = {guide->place,
+                             read_path(scope, scene_path, guide),
+                             read_text(scope, node_find(map, "body")),
+                             number_at(map, "fps"),
+                             number_at(map, "start"),
+                             read_transform(node_find(map, "transform"))};
+    check_sequence(guide, film.path, node_find(map, "fps"));
+    if (film.body && film.fps > 0)
+        refuse(node_find(map, "body"), "only a run has bodies to choose from; remove it");
+    return (SceneGuide){true, film};
+}

@@ -49,7 +49,14 @@ static const Expression *read_keyframes(Scope *scope, const Node *map, int axis)
             refuse(frame, "the time %.15g does not come after %.15g; make the times rise", times[i],
                    times[i - 1]);
     }
-    return expression_keyframes(scope, count, times, values);
+    const Keyframes keys = {count, times, values, number_at(map, "smooth") != 0,
+                            number_at(map, "repeat") != 0};
+    if (keys.repeats && values[count - 1] != values[0])
+        refuse(node_at(frames, count - 1),
+               "keyframes that repeat would jump from %.15g back to %.15g; end them with the "
+               "first value",
+               values[count - 1], values[0]);
+    return expression_keyframes(scope, keys);
 }
 
 const Expression *read_expression(Scope *scope, const Node *node) {
@@ -114,17 +121,53 @@ Transform read_transform(const Node *map) {
     return transform;
 }
 
-Motion read_motion(Scope *scope, const Node *map) {
+// The motion of the obstacle or constraint that a node names.
+static const Node *find_named_motion(const Node *name) {
+    const Node *root = name;
+    while (root->parent)
+        root = root->parent;
+    const Node *sections[] = {node_find(root, "obstacles"), node_find(root, "constraints")};
+    LIST(const char *) names = {0};
+    for (int s = 0; s < COUNT_OF(sections); s++) {
+        const Node *motion = node_find(node_find(sections[s], name->text), "motion");
+        if (motion)
+            return motion;
+    }
+    for (int s = 0; s < COUNT_OF(sections); s++)
+        for (int i = 0; i < node_count(sections[s]); i++)
+            if (node_find(node_at(sections[s], i), "motion"))
+                *APPEND(name->scope, names) = node_at(sections[s], i)->key;
+    refuse(name, "no obstacle or constraint '%s' has a motion; %s",
+           excerpt(name->scope, name->text),
+           suggest(name->scope, name->text, names.items, names.count));
+}
+
+static Motion read_nested_motion(Scope *scope, const Node *map, int depth) {
     if (map && node_count(map) == 0)
         refuse(map, "the motion is empty; add 'rotate' or 'translate', or remove it");
-    const Node *rotate = node_find(map, "rotate");
-    return (Motion){
+    const Node *rotate = node_find(map, "rotate"), *parent = node_find(map, "parent");
+    Motion motion = {
         .given = map != NULL,
         .axis = rotate ? read_direction(node_find(rotate, "axis")) : unit_axis(2),
         .center = read_vector(node_find(rotate, "center")),
         .degrees = read_expression(scope, node_find(rotate, "degrees")),
         .translate = read_vector_expression(scope, node_find(map, "translate")),
     };
+    if (!parent)
+        return motion;
+    if (depth == LIMIT_MOTION_DEPTH)
+        refuse(parent,
+               "these parents go round in a circle, or past the limit of %d; let one "
+               "motion have none",
+               LIMIT_MOTION_DEPTH);
+    const Motion carrier = read_nested_motion(
+        scope, parent->kind == NODE_SCALAR ? find_named_motion(parent) : parent, depth + 1);
+    motion.parent = COPY(scope, &carrier, 1);
+    return motion;
+}
+
+Motion read_motion(Scope *scope, const Node *map) {
+    return read_nested_motion(scope, map, 0);
 }
 
 static Selection read_box_selection(const Node *box, Place place) {

@@ -25,6 +25,7 @@ typedef struct {
 struct CompactCg {
     const Model *model;
     TwoLevel *two_level;
+    PatchBasis *patch_basis;
     CompactMatrix *matrix;
     Chunks chunks;
     double stiffness, softest;
@@ -44,7 +45,8 @@ struct CompactCg {
     int iterations;
 };
 
-CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level) {
+CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level,
+                             PatchBasis *patch_basis) {
     const Index owned = model->layout->owned;
     double stiffness = 0;
     for (Index node = 0; node < owned; node++)
@@ -53,6 +55,7 @@ CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_lev
     CompactCg *self = NEW(scope, CompactCg, 1);
     *self = (CompactCg){model,
                         two_level,
+                        patch_basis,
                         matrix,
                         compact_chunks(matrix),
                         team_total(model->team, stiffness) / (double)model->layout->total,
@@ -219,7 +222,10 @@ PetscErrorCode compact_cg_iterate(CompactCg *self, CgOutcome *outcome, CgProgres
     self->beta = (float)(self->overlap / self->last_overlap);
     each_chunk(self, turn_direction);
     double sums[SUMS] = {0};
+    const Operand p = {.floats = self->p}, q = {.floats = self->q};
+    patch_basis_begin_product(self->patch_basis, p);
     PetscCall(compact_multiply(self->matrix, self->q, &sums[CURVATURE]));
+    sums[CURVATURE] += patch_basis_end_product(self->patch_basis, 1 / self->stiffness, p, q);
     for (Index a = 0; a < self->two_level->aggregates.count; a++)
         sums[DIAGONAL] += self->sums[a].diagonal;
     team_sum(self->model->team, sums, SUMS);

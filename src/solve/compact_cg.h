@@ -6,7 +6,7 @@
 // this belongs inside Newton's method only.
 #pragma once
 
-#include "model/model.h"
+#include "solve/patch_basis.h"
 #include "solve/two_level.h"
 
 typedef struct CompactCg CompactCg;
@@ -18,7 +18,8 @@ typedef enum {
 } CgOutcome;
 
 // All collective.
-CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level);
+CompactCg *compact_cg_create(Scope *scope, const Model *model, TwoLevel *two_level,
+                             PatchBasis *patch_basis);
 // After two_level_update().
 void compact_cg_update(CompactCg *self);
 

@@ -5,6 +5,7 @@
 #include "model/inertia.h"
 #include "model/loads.h"
 #include "model/rigid_holds.h"
+#include "model/tracking.h"
 
 #include <float.h>
 #include <string.h>
@@ -178,6 +179,7 @@ void equations_add_inertia(const Equations *equations, const Iterate *iterate, d
             inertia_add_to_row(model, node, per_mass, matrix);
         equations->stiffness[node] = fmax(block_trace(block) / 3, model->stiffness[node]);
     }
+    tracking_add_stiffness(model, equations->stiffness);
     rigids_add_turning_stiffness(model->constraints, iterate->u, iterate->imbalance, convexity,
                                  matrix);
 }

@@ -202,8 +202,8 @@ StepResult explicit_step(Explicit *explicit, double time, bool shown) {
     constraints_impose_targets(model->constraints, state->u);
     if (explicit->end_velocity)
         constraints_impose_rates(model->constraints, state->u, explicit->end_velocity, NULL);
-    if (!integrator_limit_strain(explicit->integrator, time, explicit->start, state->u, 0,
-                                 (Vec3 *[]){state->v, explicit->end_velocity, NULL})) {
+    if (!integrator_project(explicit->integrator, time, explicit->start, state->u, 0,
+                            (Vec3 *[]){state->v, explicit->end_velocity, NULL})) {
         has_blown_up(explicit);
         return rewind_to(explicit, 0);
     }

@@ -5,6 +5,7 @@
 #include "model/loads.h"
 #include "model/reduced.h"
 #include "model/stepping.h"
+#include "model/tracking.h"
 #include "solve/newton.h"
 #include "solve/spin_rates.h"
 
@@ -80,7 +81,9 @@ static void pose_statics(Equations *equations) {
 static bool is_free(const Implicit *implicit, int b) {
     const Scene *scene = implicit->equations.model->scene;
     bool free = implicit->newton->converged || scene->obstacle_count + scene->load_count == 0;
-    free &= !has_held_part(&implicit->equations.model->bodies[b]);
+    const Body *body = &implicit->equations.model->bodies[b];
+    const Tracker *tracker = tracker_of(implicit->equations.model, body);
+    free &= !has_held_part(body) && !(tracker && tracker->is_solving);
     for (int c = 0; c < scene->constraint_count; c++)
         free &= scene->constraints[c].body != b || ties_to_body(scene, &scene->constraints[c]) ||
                 !is_later(scene, scene->constraints[c].until, implicit->equations.state->time);
@@ -139,6 +142,8 @@ static void commit_rates(const Implicit *implicit, Scheme s, double h, State *st
         }
     }
     spin_rates_finish(model, before, s, h, implicit->newton->search.now.u, state);
+    if (stage_may_ring(implicit->integrator->stage))
+        tracking_calm(model, h, state->v, state->a, state->carried);
     scope_close(scratch);
 }
 

@@ -4,6 +4,7 @@
 #include "model/provot.h"
 #include "model/stepping.h"
 #include "model/strain_limit.h"
+#include "model/tracking.h"
 #include "solve/acceleration.h"
 #include "solve/explicit.h"
 #include "solve/implicit.h"
@@ -144,12 +145,13 @@ StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown) 
     return result;
 }
 
-bool integrator_limit_strain(TimeIntegrator *integrator, double time, const Vec3 *start, Vec3 *u,
-                             double lead, Vec3 *const *v) {
+bool integrator_project(TimeIntegrator *integrator, double time, const Vec3 *start, Vec3 *u,
+                        double lead, Vec3 *const *v) {
     const Model *model = integrator->model;
+    const double h = time - integrator->state->time;
+    tracking_project(model, time, h, u, v);
     if (!model->provot)
         return true;
-    const double h = time - integrator->state->time;
     Spot spot;
     phase_begin(model->phases, PHASE_FORCES);
     const bool is_kept = provot_correct(model->provot, h, start, u, &spot);

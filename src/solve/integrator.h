@@ -58,11 +58,11 @@ typedef enum {
 // state goes back beyond one that was.
 StepResult integrator_step(TimeIntegrator *integrator, double time, bool shown);
 
-// For the explicit methods: corrects the end u of a step from `start` to any strain limit, and the
-// velocities `v`, which end with NULL, as provot_correct_velocity() does. False, with `trouble`, if
-// that cannot be done.
-bool integrator_limit_strain(TimeIntegrator *integrator, double time, const Vec3 *start, Vec3 *u,
-                             double lead, Vec3 *const *v);
+// For the explicit methods: corrects the end u of a step from `start` to any guide and strain
+// limit, and the velocities `v`, which end with NULL, as provot_correct_velocity() does. False,
+// with `trouble`, if that cannot be done.
+bool integrator_project(TimeIntegrator *integrator, double time, const Vec3 *start, Vec3 *u,
+                        double lead, Vec3 *const *v);
 
 // Whether the state has been checked, so that it may be shown or saved.
 bool integrator_is_settled(const TimeIntegrator *integrator);

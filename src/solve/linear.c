@@ -6,6 +6,7 @@
 #include "solve/band.h"
 #include "solve/cholesky.h"
 #include "solve/compact_ksp.h"
+#include "solve/patch_operator.h"
 
 #include <petscksp.h>
 
@@ -30,6 +31,8 @@ struct Linear {
     Band *band;          // NULL if none is
     Cholesky *factor;
     CompactSolve compact;
+    PatchBasis *patch_basis; // both NULL unless a body is tracked
+    PatchOperator *patch_operator;
     // What the solvers were last made ready for.
     int64_t prepared_version; // of the matrix, or 0
     bool is_factored, is_compact_current;
@@ -37,6 +40,10 @@ struct Linear {
 
 BlockMatrix *linear_matrix(const Linear *linear) {
     return linear->matrix;
+}
+
+PatchBasis *linear_patch_basis(const Linear *linear) {
+    return linear->patch_basis;
 }
 
 int64_t linear_iterations(const Linear *linear) {
@@ -124,14 +131,16 @@ static PetscInt iterations_worth_a_factor(const Model *model) {
 }
 
 // Blocks outside the fixed pattern add fill and a new analysis, which about doubles what a
-// factorisation costs. With the factor, iterations only mend round-off.
+// factorisation costs. With the factor, iterations only mend round-off, or learn of tracking.
 static void limit_iterations(const Linear *linear) {
     const BlockMatrix *matrix = linear->matrix;
     const bool has_fill =
         matrix_has_links(matrix) &&
         team_any(matrix->team, matrix->parts[LINKED_COLUMNS].first[matrix->layout->owned] > 0);
-    const PetscInt limit =
-        !is_direct(linear) ? (has_fill ? 2 : 1) * iterations_worth_a_factor(linear->model) : 20;
+    const PetscInt limit = !is_direct(linear)
+                               ? (has_fill ? 2 : 1) * iterations_worth_a_factor(linear->model)
+                           : linear->patch_basis ? 200
+                                                 : 20;
     PETSC(linear->scope,
           KSPSetTolerances(linear->ksp, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, limit));
 }
@@ -171,14 +180,19 @@ static void drop_stale_preconditioner(const Linear *linear, Mat scalars) {
     PETSC(scope, PCSetFromOptions(pc));
 }
 
+static Mat whole_operator(const Linear *linear) {
+    return linear->patch_operator ? patch_operator_mat(linear->patch_operator)
+                                  : matrix_operator(linear->matrix);
+}
+
 // Most of PETSc's preconditioners need the AIJ format, and multigrid the rigid motions too.
 static void give_scalar_matrix(Linear *linear) {
     Scope *scope = linear->scope;
     Mat scalars = matrix_as_scalars(linear->matrix);
     attach_rigid_motions(scope, scalars, write_node_motion, &linear->placement);
     drop_stale_preconditioner(linear, scalars);
-    Mat whole =
-        matrix_has_links(linear->matrix) ? matrix_operator(linear->matrix) : linear->matrix->mat;
+    Mat whole = matrix_has_links(linear->matrix) || linear->patch_basis ? whole_operator(linear)
+                                                                        : linear->matrix->mat;
     PETSC(scope, KSPSetOperators(linear->ksp, whole, scalars));
 }
 
@@ -198,7 +212,7 @@ static bool prepare(Linear *linear, const Vec3 *u) {
         return survives_pivots(linear, KSPSetUp(linear->ksp)) &&
                survives_pivots(linear, KSPSetUpOnBlocks(linear->ksp));
     }
-    Mat whole = matrix_operator(linear->matrix);
+    Mat whole = whole_operator(linear);
     PETSC(linear->scope, KSPSetOperators(linear->ksp, whole, whole));
     if (linear->may_factor)
         limit_iterations(linear);
@@ -240,7 +254,12 @@ static void configure(Linear *linear) {
         PETSC(scope, KSPSetConvergenceTest(linear->ksp, test_bodies, linear, NULL));
     refuse_options(linear, KSPSetFromOptions(linear->ksp));
 
-    PetscBool is_cg, has_norm, has_limit;
+    PetscBool is_cg, is_lone, has_norm, has_limit;
+    PETSC(scope, PetscObjectTypeCompare((PetscObject)linear->ksp, KSPPREONLY, &is_lone));
+    if (is_lone && model->trackers)
+        fail_input(scope, *model->scene->solver.petsc ? model->scene->solver.place : (Place){0},
+                   "-ksp_type preonly cannot solve for `track`, which no factor has in it; leave "
+                   "that option out");
     PETSC(scope, PetscObjectTypeCompare((PetscObject)linear->ksp, KSPCG, &is_cg));
     PETSC(scope, PetscObjectTypeCompare((PetscObject)pc, PCSHELL, &linear->ours));
     PETSC(scope, PetscOptionsHasName(NULL, NULL, "-ksp_norm_type", &has_norm));
@@ -303,9 +322,14 @@ Linear *linear_create(Scope *scope, const Model *model) {
     if (linear->ours && !all_are_banded(model))
         linear->two_level = two_level_create(scope, model->team, linear->matrix, &linear->placement,
                                              model->vertex_total, vertices_in_solids(model));
+    linear->patch_basis = patch_basis_create(
+        scope, model, linear->two_level ? linear->two_level->aggregates.members.values : NULL);
+    if (linear->patch_basis)
+        linear->patch_operator = patch_operator_create(scope, linear->patch_basis, linear->matrix);
     if (linear->two_level && !linear->band) {
         linear->compact =
-            (CompactSolve){compact_cg_create(scope, model, linear->two_level), linear->weights};
+            (CompactSolve){compact_cg_create(scope, model, linear->two_level, linear->patch_basis),
+                           linear->weights};
         linear->compact_ksp = compact_ksp_create(scope, model->team, &linear->compact);
     }
     if (!linear->compact_ksp || !coarse_is_factored(linear->two_level->coarse))
@@ -383,6 +407,8 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
         linear->direct.left--;
     else if (reason > 0)
         linear->direct.ration /= 2;
+    if (linear->patch_operator)
+        patch_operator_polish(linear->patch_operator, linear->rhs, linear->solution);
     const PetscScalar *solution;
     PETSC(linear->scope, VecGetArrayRead(linear->solution, &solution));
     for (Index node = 0; node < linear->model->layout->owned; node++)

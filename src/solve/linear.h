@@ -6,13 +6,15 @@
 // again. PETSc's options override both.
 #pragma once
 
-#include "model/model.h"
+#include "solve/patch_basis.h"
 
 typedef struct Linear Linear;
 
 // Options that PETSc refuses are bad input.
 Linear *linear_create(Scope *scope, const Model *model);
 BlockMatrix *linear_matrix(const Linear *linear);
+// Right-hand sides and solutions are in this basis.
+PatchBasis *linear_patch_basis(const Linear *linear);
 int64_t linear_iterations(const Linear *linear);
 
 // How many solves the factor was last given, and how many of them are left.

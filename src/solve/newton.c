@@ -3,6 +3,7 @@
 #include "model/constraints.h"
 #include "model/rigid_holds.h"
 #include "model/stepping.h"
+#include "model/tracking.h"
 #include "parallel/petsc_calls.h"
 
 #include <string.h>
@@ -81,11 +82,13 @@ static void set_up_system(Newton *newton) {
         search_aim_at_targets(&newton->search);
         layout_share(model->layout, newton->search.direction);
         matrix_add_product(matrix, -1, newton->search.direction, newton->rhs);
+        tracking_add_product(model, -1, newton->search.direction, newton->rhs);
         constraints_keep_free_at(model->constraints, newton->search.now.u, newton->rhs);
     }
     rigids_hold_matrix(model->constraints, newton->search.now.u, RIGID_STIFFENING,
                        newton->equations->inertia > 0 ? 0 : RIGID_STEADYING, matrix);
     matrix_hold(matrix, model->constraints->freedom);
+    patch_basis_update(linear_patch_basis(newton->linear), matrix);
     matrix_end(matrix);
 }
 
@@ -125,6 +128,7 @@ static bool find_direction(Newton *newton, double reduction) {
     phase_end(model->phases, PHASE_HESSIAN);
 
     phase_begin(model->phases, PHASE_SOLVE);
+    patch_basis_enter(linear_patch_basis(newton->linear), newton->rhs);
     choose_limits(newton, reduction);
     // A buckling shell's blended Hessian gains about half of what is left, however well it is
     // solved.
@@ -137,6 +141,7 @@ static bool find_direction(Newton *newton, double reduction) {
                                      newton->limits, care, newton->search.direction);
     constraints_keep_free_at(model->constraints, newton->search.now.u, newton->search.direction);
     const bool downhill = measure_gains(newton) >= 0;
+    patch_basis_leave(linear_patch_basis(newton->linear), newton->search.direction);
     if (!newton->search.arrived)
         search_aim_at_targets(&newton->search);
     phase_end(model->phases, PHASE_SOLVE);
@@ -238,12 +243,13 @@ static void revise(Newton *newton, bool has_moved) {
 
 // Making a matrix and its preconditioner costs more than a solve does. An old one lowers the
 // residual by about as much as the last iteration did, or more, so it serves where that comes near
-// the goal, of which `left` times remain. But in statics its shifts must fade, and contact, rods
-// and rigid bodies change it with every move.
+// the goal, of which `left` times remain. But in statics its shifts must fade, and contact, rods,
+// rigid bodies and tracking change it with every move.
 static bool may_keep_matrix(const Newton *newton, double progress, double left) {
     const Model *model = newton->equations->model;
     if (newton->equations->inertia == 0 || model->scene->solver.newton_steps > 0 ||
-        newton->verdict.has_changed || model->references || model->part_total > 0)
+        newton->verdict.has_changed || model->references || model->part_total > 0 ||
+        model->trackers)
         return false;
     return newton->share == 1 && newton->blend.convexity == 0 && progress > 0 && progress < 0.1 &&
            progress * left < 10;

@@ -235,8 +235,8 @@ StepResult runge_kutta_step(RungeKutta *self, double time) {
         model_set_time(integrator->model, time, self->h);
         constraints_impose_targets(model->constraints, self->u);
         // As in a step of central differences: the change over h, and half that for its force.
-        if (!integrator_limit_strain(integrator, time, state->u, self->u, 0.5,
-                                     (Vec3 *[]){self->v, NULL}))
+        if (!integrator_project(integrator, time, state->u, self->u, 0.5,
+                                (Vec3 *[]){self->v, NULL}))
             return retry(self, 0);
         self->clock = self->h;
         evaluate(self);

@@ -33,8 +33,9 @@ Spins *spins_create(Scope *scope, const Model *model) {
             spins->part_of[node] = spins->count + model_component(model, node);
     spins->goes_straight = NEW(scope, bool, model->scene->body_count);
     for (int b = 0; b < model->scene->body_count; b++)
-        spins->goes_straight[b] =
-            body_turns_little(&model->bodies[b]) || model->bodies[b].moves_straight;
+        spins->goes_straight[b] = body_turns_little(&model->bodies[b]) ||
+                                  model->bodies[b].moves_straight ||
+                                  model->scene->bodies[b].track.guide.given;
     spins->sums = NEW(scope, Sums, spins->count);
     spins->spins = NEW(scope, Spin, spins->count);
     return spins;

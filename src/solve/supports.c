@@ -172,6 +172,11 @@ static void check_body(const Model *model, double time, int b, const Vec3 *press
     scope_close(scratch);
 }
 
+static bool is_tracked(const Model *model, int b, double time) {
+    const SceneTrack *track = &model->scene->bodies[b].track;
+    return track->guide.given && !is_later(model->scene, time, track->until);
+}
+
 void check_supports(Model *model, const SceneStage *stage) {
     Scope *scratch = scope_open(model->scope);
     constraints_activate(model->constraints, stage->end - 2 * instant_at(model->scene, stage->end));
@@ -181,8 +186,9 @@ void check_supports(Model *model, const SceneStage *stage) {
                       .other = model_field(scratch, model)};
     model_forces(model, model_field(scratch, model), NULL, &at_rest);
     for (int b = 0; b < model->scene->body_count; b++)
-        if (model->scene->constraint_count + model->scene->obstacle_count == 0 ||
-            !(may_be_caught(model, b) || scene_ties(model->scene, b, model->constraints->since)))
+        if (!is_tracked(model, b, stage->end) &&
+            (model->scene->constraint_count + model->scene->obstacle_count == 0 ||
+             !(may_be_caught(model, b) || scene_ties(model->scene, b, model->constraints->since))))
             check_body(model, stage->end, b, at_rest.other);
     scope_close(scratch);
 }

@@ -13,6 +13,8 @@ from .strands import strand_vertices
 from .surfaces import self_crossings, surface_distance
 
 __all__ = [
+    "Folder",
+    "Frame",
     "found",
     "knot_determinant",
     "least_distance",

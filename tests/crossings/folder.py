@@ -104,6 +104,9 @@ class Folder:
             if picked is not None and not released and not follows_a_body:
                 held[body.vertices][picked] += held_directions(constraint)
         prescribed = self.owner >= len(self.scene["bodies"])
+        for name, keys in self.scene["bodies"].items():
+            is_driven = isinstance(keys["mesh"], dict) and "fps" in keys["mesh"]
+            held[self.colliders[self.numbers[name]].vertices] += is_driven * np.eye(3)
         some = held.any(axis=(1, 2))
         prescribed[some] = np.linalg.matrix_rank(held[some]) == 3
         return np.asarray(prescribed)

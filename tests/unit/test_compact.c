@@ -204,7 +204,7 @@ static CgOutcome solve_in_floats(const System *system, double load) {
     enum { MOST_ITERATIONS = 100 };
     double goals[MOST_BODIES] = {1, 1};
     const Vec3 *rhs = random_load(system, load, 1e-3, goals);
-    CompactCg *cg = compact_cg_create(system->scope, system->model, system->two_level);
+    CompactCg *cg = compact_cg_create(system->scope, system->model, system->two_level, NULL);
     CHECK(two_level_update(system->two_level));
     compact_cg_update(cg);
     const double weights[MOST_BODIES] = {1 / goals[0], 1 / goals[1]};

@@ -74,11 +74,12 @@ static void test_nan_is_passed_on(Scope *scope) {
 static void test_keyframes(Scope *scope) {
     const double times[] = {1, 2, 4, 8}, values[] = {10, 20, 0, 4};
     const double expected[][2] = {{0, 10}, {1, 10}, {1.5, 15}, {2, 20}, {3.5, 5}, {5, 1}, {9, 4}};
-    const Expression *curve = expression_keyframes(scope, 4, times, values);
+    const Expression *curve = expression_keyframes(scope, (Keyframes){4, times, values});
     for (int i = 0; i < COUNT_OF(expected); i++)
         CHECK_NEAR(expression_value(curve, vec3(0, 0, 0), expected[i][0]), expected[i][1], 1e-14);
     CHECK(expression_variables(curve) == USES_TIME);
-    CHECK(expression_value(expression_keyframes(scope, 1, times, values), vec3(0, 0, 0), 5) == 10);
+    CHECK(expression_value(expression_keyframes(scope, (Keyframes){1, times, values}),
+                           vec3(0, 0, 0), 5) == 10);
 }
 
 typedef struct {

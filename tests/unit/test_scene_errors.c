@@ -164,7 +164,6 @@ static const char *const bad_overrides[][2] = {
 
 // What each of these sets is refused under its last key.
 static const char *const unsupported[] = {
-    "bodies.beam.track={}",
     "bodies.beam.mesh.fill=a.stl",
 };
 
