@@ -5,7 +5,7 @@
 # shellcheck source=jobs/setup.sh
 source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
-PICTURES=(examples contact cloth rods solids)
+PICTURES=(examples contact cloth rods solids shots)
 (($# > 0)) || set -- "${PICTURES[@]}"
 for picture in "$@"; do
     [[ " ${PICTURES[*]} " == *" $picture "* ]] || die "there is no picture '$picture': try ${PICTURES[*]}"
@@ -71,6 +71,18 @@ draw_solids() {
     run_until heap 1.2
     build/pliant-post render "$folder"/{le10,seal,ball,droplet,fork,heap} \
         --size 1380x760 -o docs/images/solids.png
+}
+
+draw_shots() {
+    say "Running input/shot"
+    build/pliant run input/shot/preview.yaml -o "$folder/preview" --quiet
+    build/pliant run input/shot/final.yaml -o "$folder/final" --quiet \
+        --set "bodies.cloth.track.guide=$folder/preview"
+    run_until puppet 0.52
+    run_until robe 1.52
+    build/pliant subdivide "$folder/puppet" --levels 1 -o "$folder/puppet-smooth" --quiet
+    build/pliant-post render "$folder"/{preview,final,puppet-smooth,robe} \
+        --field none --no-ghost --close-up --size 1200x800 -o docs/images/shots.png
 }
 
 for picture in "$@"; do
