@@ -36,6 +36,7 @@ static void offer(Queue *queue, double key, Index vertex, Index patch) {
 static Offer take_first(Queue *queue) {
     Offer *heap = queue->offers.items;
     const Index count = --queue->offers.count;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers take only what they offered
     const Offer first = heap[0], last = heap[count];
     Index at = 0;
     for (Index child = 1; child < count; at = child, child = 2 * at + 1) {

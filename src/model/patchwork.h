@@ -33,7 +33,7 @@ Patchwork patchwork_create(Model *model, const Body *body);
 void patch_means(const Patchwork *patchwork, const Vec3 *values, bool by_node, Vec3 *means);
 
 #define EACH_MEMBER(member, patchwork, p)                                                          \
-    for (const Member *member = (patchwork)->members + (patchwork)->first[p];                      \
+    for (const Member *(member) = (patchwork)->members + (patchwork)->first[p];                    \
          (member) < (patchwork)->members + (patchwork)->first[(p) + 1]; (member)++)
 
 // The projector onto the directions in which a member is not held.

@@ -247,7 +247,7 @@ static ParallelFile *begin_frame(Scope *scratch, const Frames *frames, int numbe
 static void end_frame(Frames *frames, ParallelFile *file, int number, double time) {
     file_commit(file);
     if (frames->series)
-        series_add(frames->series, (ShownFrame){number, time, frames->fields});
+        series_add(frames->series, (ShownFrame){number, frames->fields, time});
 }
 
 void frames_write(Frames *frames, int number, const Snapshot *snapshot) {
@@ -291,7 +291,7 @@ void frames_write_swing(Frames *frames, int number, const Snapshot *snapshot, Sw
     end_frame(frames, file, number, snapshot->state->time);
     ShownFrame period[2 * HALF_PERIOD];
     for (int k = 0; k < COUNT_OF(period); k++)
-        period[k] = (ShownFrame){number, (double)k / COUNT_OF(period), frames->fields,
+        period[k] = (ShownFrame){number, frames->fields, (double)k / COUNT_OF(period),
                                  phase_name(scratch, k <= HALF_PERIOD ? k : COUNT_OF(period) - k)};
     if (frames->series)
         xdmf_write(scratch, frames->folder, scope_format(scratch, SWING_NAME, number + 1),

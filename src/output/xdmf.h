@@ -27,8 +27,8 @@ typedef unsigned FieldSet; // has 1 << field for each
 
 typedef struct {
     int number;
+    FieldSet fields; // which the scene asked for when it was written
     double time;
-    FieldSet fields;      // which the scene asked for when it was written
     const char *position; // the dataset of the positions, or NULL for the usual one
 } ShownFrame;
 

@@ -30,11 +30,11 @@ typedef struct {
     const char *meaning;
     const char *fallback; // YAML that stands in when the key is left out
     bool required;
-    bool alternative; // a map has exactly one of its alternatives
+    bool alternative;     // a map has exactly one of its alternatives
+    MayChange may_change; // holds for all the keys below it too
     struct {
         const char *key, *word; // an earlier row, and the value that it must have, if any
     } only_with;
-    MayChange may_change; // holds for all the keys below it too
 } Key;
 
 // The forms that a value may take. A type may allow a scalar, a list and a map all at once.

@@ -226,7 +226,7 @@ void make_basis(const Model *model, const Body *body, Index part) {
     const bool enriches = body->scene->reduce.derivatives && !body_turns_little(body) && size > 2;
     const int count = enriches ? (size + 1) / 2 : size, kept = (int)fmax(2, ceil(size / 3.0));
     const Mode *modes = lowest_modes(&maker, body, count);
-    if (maker.frame && !enriches)
+    if (is_rooted && !is_held && !enriches)
         add_rigid_motions(&maker, frame->shape.center);
     for (int m = 0; m < count && !enriches; m++)
         finish(&maker, modes[m].shape);

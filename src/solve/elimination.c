@@ -62,7 +62,7 @@ Elimination plan_elimination(Scope *scope, Index rows, Buckets pattern) {
             }
     }
     const Buckets turns = sort_into_buckets(scratch, joined.items, joined.count, rows);
-    for (Index turn = 0, count = 0; turn < rows; turn++)
+    for (Index turn = 0, count = 0; joined.count > 0 && turn < rows; turn++)
         for (Index k = turns.first[plan.order[turn]]; k < turns.first[plan.order[turn] + 1]; k++)
             joined.items[count++] = (Pair){turns.values[k], turn};
     plan.filled = sort_into_buckets(scope, joined.items, joined.count, rows);

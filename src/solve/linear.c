@@ -332,7 +332,8 @@ Linear *linear_create(Scope *scope, const Model *model) {
                            linear->weights};
         linear->compact_ksp = compact_ksp_create(scope, model->team, &linear->compact);
     }
-    if (!linear->compact_ksp || !coarse_is_factored(linear->two_level->coarse))
+    if (!linear->two_level || !linear->compact_ksp ||
+        !coarse_is_factored(linear->two_level->coarse))
         try_options(linear);
     return linear;
 }

@@ -48,7 +48,7 @@ static Modes gather_modes(Scope *scope, const Vibration *vibration, int count) {
     Modes modes = {0};
     while (modes.count < vibration->freedoms.total) {
         const Index known = modes.count;
-        const double last = known >= count ? modes.items[count - 1].eigenvalue : NAN;
+        const double last = known > 0 && known >= count ? modes.items[count - 1].eigenvalue : NAN;
         find_more_modes(scope, vibration, known < count ? count - known : 1,
                         vibration->linear ? DAVIDSON_TOLERANCE : INVERSE_TOLERANCE, &modes);
         for (Index k = known; k < modes.count; k++)

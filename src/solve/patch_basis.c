@@ -185,7 +185,7 @@ typedef struct {
 } Pass;
 
 #define EACH_ENTRY(entry, basis, p)                                                                \
-    for (const Entry *entry = (basis)->entries + (basis)->first[p],                                \
+    for (const Entry *(entry) = (basis)->entries + (basis)->first[p],                              \
                      *end_ = (basis)->entries + (basis)->first[(p) + 1];                           \
          (entry) < end_; (entry)++)
 

@@ -83,10 +83,9 @@ static void sum_at_nodes(const AtPoints *parts, WideVec *gradient) {
 typedef struct {
     const Batch *whole;
     const Kernel *kernel; // of a linear tet
+    double excess;        // of the bulk modulus, which acts on the mean
     AtPoints u, v;
     Batch point;
-    // Of the bulk modulus that acts on the mean, if any.
-    double excess;
     Wide volume, dilatation;            // the mean, or for damping its rate
     WideVec swelling[CURVED_TET_NODES]; // the gradient of their product
 } Points;
