@@ -48,7 +48,7 @@ NodeSet piece_vertices(Scope *scope, const Piece *piece) {
 }
 
 // Puts two zeros after each of the lowest 21 bits.
-static int64_t spread_bits(int64_t bits) {
+static uint64_t spread_bits(uint64_t bits) {
     bits = (bits | bits << 32) & 0x001f00000000ffff;
     bits = (bits | bits << 16) & 0x001f0000ff0000ff;
     bits = (bits | bits << 8) & 0x100f00f00f00f00f;
@@ -63,7 +63,7 @@ static int64_t curve_position(Vec3 point, Bounds bounds) {
     int64_t position = 0;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t cell = (int64_t)(factor * (point.at[axis] - bounds.min.at[axis]));
-        position |= spread_bits(cell & ((1 << BITS) - 1)) << axis;
+        position |= (int64_t)(spread_bits((uint64_t)cell & ((1 << BITS) - 1)) << axis);
     }
     return position;
 }
