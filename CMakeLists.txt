@@ -33,6 +33,7 @@ pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc>=3.18)
 pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET SLEPc>=3.18)
 find_package(LAPACK REQUIRED)
 pkg_check_modules(FYAML REQUIRED IMPORTED_TARGET libfyaml)
+pkg_check_modules(VTU_CODECS REQUIRED IMPORTED_TARGET expat zlib liblz4 liblzma)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 QUIET COMPONENTS C)
 if(HDF5_FOUND AND HDF5_IS_PARALLEL)
@@ -79,7 +80,7 @@ function(add_pliant program library)
   target_include_directories(${library} PUBLIC include src)
   target_include_directories(${library} SYSTEM PUBLIC ${METIS_INCLUDE_DIR})
   target_link_libraries(${library} PUBLIC PkgConfig::SLEPC PkgConfig::PETSC LAPACK::LAPACK
-                                          PkgConfig::FYAML parallel_hdf5
+                                          PkgConfig::FYAML PkgConfig::VTU_CODECS resolv parallel_hdf5
                                           ${METIS_LIBRARY} MPI::MPI_C OpenMP::OpenMP_C
                                           Threads::Threads m)
   if(ICONV_LIBRARY)

@@ -5,7 +5,7 @@
 set -euo pipefail
 CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 
-BUILD_PACKAGES=(cmake gcc libc6-dev make pkgconf libmetis-dev libfyaml-dev)
+BUILD_PACKAGES=(cmake gcc libc6-dev make pkgconf libmetis-dev libfyaml-dev lib{expat1,lz4,lzma}-dev zlib1g-dev)
 # These must all be built on one MPI, so whoever brings their own PETSc brings the others too.
 MPI_PACKAGES=(lib{petsc,slepc}-real-dev libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libopenblas0)
 # shellcheck disable=SC2034 # for the scripts that source this one

@@ -222,8 +222,8 @@ def test_many_groups_are_ordinary(tmp_path):
         ("a.obj", "v 0 0 0\n", "no elements or faces"),
         ("a.obj", "v 0 0 0\nf" + " 1" * 2049, "a.obj:2: the polygon has 2049 corners"),
         ("a.obj", "g" + " a" * 101, "a.obj:1: the line names more than the limit of 100"),
-        ("a.STL", "solid", "STL files (.stl) are not supported by this version"),
-        ("a.step", "", "Gmsh (.msh) or Wavefront OBJ (.obj)"),
+        ("a.STL", "solid", "a.STL:1: expected 'facet' or 'endsolid'"),
+        ("a.step", "", "use one of .msh, .obj, .inp"),
     ],
     ids=range(8),
 )

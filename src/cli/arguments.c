@@ -20,6 +20,7 @@ static const OptionRow OPTIONS[] = {
      "where they go; by default SCENE-STEM-modes.out"},
     {"--cells", NULL, "N", OPTION_CELLS, "how many cells lie along the surface's longest side"},
     {"--output", "-o", "OUT.h5", OPTION_OUTPUT_FILE, "the file to write"},
+    {"--output", "-o", "OUT", OPTION_MESH_OUTPUT, "the file to write; its extension is the format"},
     {"--levels", NULL, "N", OPTION_LEVELS, "how many times to split each triangle into four"},
     {"--output", "-o", "DIR2", OPTION_SMOOTH_OUTPUT, "where the smoothed frames go"},
     {"--keep-corners", NULL, NULL, OPTION_KEEP_CORNERS, "leave the corners of a boundary in place"},

@@ -22,6 +22,7 @@ typedef enum {
     OPTION_LEVELS = 1 << 15,
     OPTION_SMOOTH_OUTPUT = 1 << 16,
     OPTION_KEEP_CORNERS = 1 << 17,
+    OPTION_MESH_OUTPUT = 1 << 18,
 } Option;
 
 typedef struct {
@@ -39,8 +40,8 @@ typedef struct {
     void (*run)(Scope *scope, const Arguments *arguments); // on every rank
 } Command;
 
-extern const Command run_command, check_command, modes_command, info_command, sdf_command,
-    subdivide_command, keys_command;
+extern const Command run_command, check_command, modes_command, info_command, convert_command,
+    sdf_command, subdivide_command, keys_command;
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);

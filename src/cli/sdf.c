@@ -7,13 +7,10 @@
 #include "mesh/formats/formats.h"
 #include "mesh/surface.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MARGIN = 4 }; // in cells
 
@@ -39,8 +36,7 @@ static void check_output(Scope *scope, const char *path) {
         fail_input(scope, (Place){0}, "`pliant sdf` needs -o OUT.h5, the file to write");
     if (fnmatch("*.@(h5|hdf5)", path, FNM_EXTMATCH | FNM_CASEFOLD) != 0 || is_folder(path))
         fail_input(scope, (Place){0}, "-o %s: name a file that ends in .h5", path);
-    if (access(path_in(scope, dirname(scope_format(scope, "%s", path)), "."), W_OK) != 0)
-        fail_input(scope, (Place){0}, "cannot write %s: %s", path, strerror(errno));
+    require_writable(scope, path);
 }
 
 static Triangles read_closed_surface(Scope *scope, const char *path) {

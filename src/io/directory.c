@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -61,6 +62,13 @@ void make_folder(Scope *scope, const char *path) {
         fail_input(scope, (Place){0}, "cannot make the folder %s: %s; choose another with -o",
                    partial, strerror(errno));
     }
+}
+
+void require_writable(Scope *scope, const char *path) {
+    if (is_folder(path) ||
+        access(path_in(scope, dirname(scope_format(scope, "%s", path)), "."), W_OK) != 0)
+        fail_input(scope, (Place){0}, "cannot write %s: %s", path,
+                   strerror(is_folder(path) ? EISDIR : errno));
 }
 
 void remove_file(Scope *scope, const char *path) {

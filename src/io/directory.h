@@ -20,6 +20,9 @@ Names list_folder(Scope *scope, const char *folder, const char *pattern);
 // With its parents. A path that cannot be a folder is bad input.
 void make_folder(Scope *scope, const char *path);
 
+// A file that could not be made there is bad input.
+void require_writable(Scope *scope, const char *path);
+
 // It need not exist.
 void remove_file(Scope *scope, const char *path);
 

@@ -32,7 +32,9 @@ typedef struct {
     GlobalId *input_id; // what the file calls each vertex: a Gmsh tag, an OBJ index from 1
     Cells cells[DIMENSIONS];
     bool cell_ids_are_lines;
-    TriangleUv *uv; // NULL, or texture coordinates at the corners of each triangle
+    Index
+        implied[DIMENSIONS]; // as read: the cells that the file lacks, and only its groups call for
+    TriangleUv *uv;          // NULL, or texture coordinates at the corners of each triangle
     int group_count;
     Group *groups;
 } Mesh;

@@ -64,7 +64,7 @@ static void write_json(Json *json, const Mesh *mesh, const Survey *survey) {
     json_open(json, NULL, '{');
     json_number(json, "vertices", survey->vertices);
     for (int d = TETS; d >= POINTS; d--)
-        json_number(json, CELL_KEYS[d], mesh->cells[d].count);
+        json_number(json, CELL_KEYS[d], mesh->cells[d].count - mesh->implied[d]);
     json_number(json, "order", survey->order);
     json_number(json, "components", survey->components);
     json_number(json, "volume", survey->volume);
@@ -84,8 +84,8 @@ static void write_json(Json *json, const Mesh *mesh, const Survey *survey) {
 static void print_size(FILE *stream, const Mesh *mesh, const Survey *survey) {
     fprintf(stream, ROW "%d\n", "vertices", survey->vertices);
     for (int d = TETS; d >= POINTS; d--)
-        if (mesh->cells[d].count > 0)
-            fprintf(stream, ROW "%d%s%s\n", CELL_KEYS[d], mesh->cells[d].count,
+        if (mesh->cells[d].count > mesh->implied[d])
+            fprintf(stream, ROW "%d%s%s\n", CELL_KEYS[d], mesh->cells[d].count - mesh->implied[d],
                     mesh->cells[d].mid_edges ? ", quadratic" : "",
                     d == TRIANGLES && mesh->uv ? ", with texture coordinates" : "");
     fprintf(stream, ROW "%d\n", "components", survey->components);

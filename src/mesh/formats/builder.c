@@ -85,7 +85,17 @@ int builder_add_group(MeshBuilder *builder, const char *name) {
 }
 
 void builder_join_group(MeshBuilder *builder, int group, int dimension, Index first) {
-    const Index count = builder->cells[dimension].ids.count - first;
+    builder_join_cells(builder, group, dimension, first,
+                       builder_cell_count(builder, dimension) - first);
+}
+
+void builder_refuse_cells(const MeshBuilder *builder, const char *what) {
+    scan_fail(builder->scanner,
+              "%s are not supported; mesh it with tets, triangles or segments of order 1 or 2",
+              what);
+}
+
+void builder_join_cells(MeshBuilder *builder, int group, int dimension, Index first, Index count) {
     if (count == 0)
         return;
     if (builder->memberships.count > 0) {

@@ -43,5 +43,14 @@ void builder_add_polygon(MeshBuilder *builder, const Index *corners, const Vec3 
 int builder_add_group(MeshBuilder *builder, const char *name);
 // Puts the cells of one dimension, from `first` to the latest, in a group.
 void builder_join_group(MeshBuilder *builder, int group, int dimension, Index first);
+// The same for any `count` cells from `first`.
+void builder_join_cells(MeshBuilder *builder, int group, int dimension, Index first, Index count);
+
+static inline Index builder_cell_count(const MeshBuilder *builder, int dimension) {
+    return builder->cells[dimension].ids.count;
+}
+
+// Refuses hexahedra and their like. `what` is a plural.
+_Noreturn void builder_refuse_cells(const MeshBuilder *builder, const char *what);
 
 Mesh builder_finish(const MeshBuilder *builder);

@@ -1,54 +1,53 @@
 #include "mesh/formats/formats.h"
 
 #include "mesh/formats/readers.h"
+#include "mesh/formats/writers.h"
 
 #include <string.h>
 #include <strings.h>
 
-static const size_t LIMIT_FILE_BYTES = (size_t)16 << 30;
-
 typedef struct {
-    const char *extension, *name;
-    Mesh (*read)(MeshBuilder *builder); // NULL for a format that is only recognised
+    const char *extension;
+    Mesh (*read)(MeshBuilder *builder);
+    MeshWriter *write; // or NULL
 } Format;
 
 static const Format FORMATS[] = {
-    {".msh", "Gmsh", read_gmsh}, {".obj", "Wavefront OBJ", read_obj},
-    {".inp", "Abaqus", NULL},    {".vtk", "legacy VTK", NULL},
-    {".vtu", "VTK XML", NULL},   {".node", "TetGen", NULL},
-    {".ele", "TetGen", NULL},    {".mesh", "Medit", NULL},
-    {".stl", "STL", NULL},       {".ply", "PLY", NULL},
+    {".msh", read_gmsh, write_gmsh},
+    {".obj", read_obj, write_obj},
+    {".inp", read_abaqus},
+    {".vtk", read_vtk},
+    {".vtu", read_vtu, write_vtu},
+    {".node", read_tetgen},
+    {".ele", read_tetgen},
+    {".mesh", read_medit},
+    {".meshb", read_medit},
+    {".stl", read_stl},
+    {".ply", read_ply},
 };
 
-static const char *readable_formats(Scope *scope) {
-    const char *list = "";
-    for (int f = 0; f < COUNT_OF(FORMATS); f++)
-        if (FORMATS[f].read)
-            list = scope_format(scope, "%s%s%s (%s)", list, *list ? " or " : "", FORMATS[f].name,
-                                FORMATS[f].extension);
-    return list;
+// With `to_write`, of those that have a writer.
+static const Format *require_format(Scope *scope, const char *path, bool to_write, Place mention) {
+    const char *extension = strrchr(path, '.'), *known = "";
+    for (const Format *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++) {
+        if (to_write && !format->write)
+            continue;
+        if (extension && strcasecmp(extension, format->extension) == 0)
+            return format;
+        known = scope_format(scope, "%s%s%s", known, *known ? ", " : "", format->extension);
+    }
+    fail_input(scope, mention,
+               "cannot %s %s: its extension is that of no mesh format%s; use one of %s",
+               to_write ? "write" : "read", path, to_write ? " that Pliant writes" : "", known);
 }
 
-static const Format *require_format(Scope *scope, const char *path, Place mention) {
-    const char *extension = strrchr(path, '.');
-    for (int f = 0; extension && f < COUNT_OF(FORMATS); f++) {
-        const Format *format = &FORMATS[f];
-        if (strcasecmp(extension, format->extension) != 0)
-            continue;
-        if (!format->read)
-            fail_input(scope, mention,
-                       "cannot read %s: %s files (%s) are not supported by this version; convert "
-                       "it to %s",
-                       path, format->name, format->extension, readable_formats(scope));
-        return format;
-    }
-    fail_input(scope, mention, "cannot read %s: its extension is that of no mesh format; use %s",
-               path, readable_formats(scope));
+MeshWriter *mesh_writer(Scope *scope, const char *path) {
+    return require_format(scope, path, true, (Place){0})->write;
 }
 
 Mesh mesh_parse(Scope *scope, const char *path, Bytes bytes) {
     const Place whole_file = {path, 0};
-    const Format *format = require_format(scope, path, (Place){0});
+    const Format *format = require_format(scope, path, false, (Place){0});
     if (bytes.size == 0)
         fail_input(scope, whole_file, "the file is empty; copy or export it again");
     Scanner scanner = scanner_start(scope_open(scope), scope_format(scope, "%s", path), bytes);
@@ -62,9 +61,9 @@ Mesh mesh_parse(Scope *scope, const char *path, Bytes bytes) {
 }
 
 Mesh mesh_read(Scope *scope, const char *path, Place mention) {
-    require_format(scope, path, mention);
+    require_format(scope, path, false, mention);
     Scope *scratch = scope_open(scope);
-    const Mesh mesh = mesh_parse(scope, path, read_file(scratch, path, LIMIT_FILE_BYTES, mention));
+    const Mesh mesh = mesh_parse(scope, path, read_file(scratch, path, LIMIT_MESH_BYTES, mention));
     scope_close(scratch);
     return mesh;
 }

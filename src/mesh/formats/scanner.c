@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_NUMBER = 400, LONGEST_EXCERPT = 40 };
 
@@ -140,6 +141,25 @@ Word scan_name(Scanner *scanner) {
     return next_word(scanner, false);
 }
 
+Word word_trimmed(Word word) {
+    for (; word.length > 0 && is_blank(*word.start); word.length--)
+        word.start++;
+    while (word.length > 0 && is_blank(word.start[word.length - 1]))
+        word.length--;
+    return word;
+}
+
+Word scan_rest_of_line(Scanner *scanner) {
+    const char *start = scanner->at;
+    while (!ends_line(scanner, scanner->at))
+        scanner->at++;
+    return word_trimmed((Word){start, (size_t)(scanner->at - start)});
+}
+
+bool word_is_in_any_case(Word word, const char *text) {
+    return word.length == strlen(text) && strncasecmp(word.start, text, word.length) == 0;
+}
+
 bool word_is(Word word, const char *text) {
     return word.length == strlen(text) && memcmp(word.start, text, word.length) == 0;
 }
@@ -203,19 +223,24 @@ int64_t scan_integer(Scanner *scanner, const char *what) {
     return value;
 }
 
-double scan_real(Scanner *scanner, const char *what) {
-    const Word word = scan_word(scanner);
+bool word_to_real(Word word, double *value) {
     if (word.length == 0 || word.length > LONGEST_NUMBER)
-        scan_fail_expected(scanner, what, word);
+        return false;
     char text[LONGEST_NUMBER + 1], *rest = NULL;
     memcpy(text, word.start, word.length);
     text[word.length] = '\0';
-    double value = strtod(text, &rest);
+    *value = strtod(text, &rest);
     if (*rest == 'd' || *rest == 'D') {
         *rest = 'e';
-        value = strtod(text, &rest);
+        *value = strtod(text, &rest);
     }
-    if (rest != text + word.length)
+    return rest == text + word.length;
+}
+
+double scan_real(Scanner *scanner, const char *what) {
+    const Word word = scan_word(scanner);
+    double value = 0;
+    if (!word_to_real(word, &value))
         scan_fail_expected(scanner, what, word);
     return value;
 }

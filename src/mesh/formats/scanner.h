@@ -43,9 +43,15 @@ bool scan_past(Scanner *scanner, const char *text);
 Word scan_word(Scanner *scanner);
 // A word within which a # starts no comment.
 Word scan_name(Scanner *scanner);
+// Without the blanks at its ends.
+Word scan_rest_of_line(Scanner *scanner);
+Word word_trimmed(Word word);
 bool word_is(Word word, const char *text);
+bool word_is_in_any_case(Word word, const char *text);
 // False unless the word is a whole number that fits.
 bool word_to_integer(Word word, int64_t *value);
+// Also with Fortran's exponent. It may be NaN or infinite.
+bool word_to_real(Word word, double *value);
 // As valid UTF-8 on one line: any other byte becomes %XX.
 const char *word_text(Scope *scope, Word word);
 // The same, shortened for a message.
@@ -53,7 +59,6 @@ const char *word_excerpt(Scope *scope, Word word);
 
 // `what` names the value in a message: "a node's tag".
 int64_t scan_integer(Scanner *scanner, const char *what);
-// Also with Fortran's exponent, 1.5D+03. It may be NaN or infinite.
 double scan_real(Scanner *scanner, const char *what);
 void scan_binary(Scanner *scanner, void *value, size_t size, const char *what);
 
