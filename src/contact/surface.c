@@ -142,9 +142,9 @@ static Trait trait_of_node(const Surface *surface, Index node, double size) {
                    .pad = PAD_PER_SIZE * size,
                    .slip_length = natural_distance(body),
                    .stiffness = model->stiffness[node],
-                   .mass = is_rigid(body)     ? RIGID_VERTEX_SHARE * part_at(model, node)->mass
-                           : is_reduced(body) ? reduced_vertex_mass(model, node)
-                                              : model->mass[node],
+                   .mass = is_rigid(body) ? RIGID_VERTEX_SHARE * part_at(model, node)->mass
+                           : is_follower(model, node) ? reduced_vertex_mass(model, node)
+                                                      : model->mass[node],
                    .area = area_of_node(surface, node),
                    .id = model_node_id(model, node),
                    .home = {model->team->rank, node},
