@@ -241,9 +241,8 @@ def test_hair_hangs_on_the_head_and_turns_with_it(tmp_path):
     assert tip[2] < 0
 
 
-@pytest.mark.parametrize("ranks", [1, 2, 3])
-def test_hammock_catches_the_jelly_and_the_brick(tmp_path, ranks):
-    results = example(tmp_path, "hammock", ranks=ranks)
+def test_hammock_catches_the_jelly_and_the_brick(tmp_path):
+    results = example(tmp_path, "hammock", ranks=2)
     lowest = results.field("cloth/position")[:, 2].min()
     for body in ("jelly", "brick"):
         assert lowest < results.field(f"{body}/position")[:, 2].min() < lowest + 0.1

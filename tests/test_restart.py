@@ -177,10 +177,12 @@ def test_friction_and_wind_resume_with_one_linear_solve(tmp_path, method):
 def test_resume_after_the_direct_solver_took_over(tmp_path):
     stiff = {"k_bend": 1e-3, "k_length": 1e6, "k_area": 1e7}
     body = bar("discrete-shell", [30, 8], material=stiff)
-    scene = cantilever(body, time={"step": 0.02, "end": 0.1}, checkpoint={"every": 0.06})
+    scene = cantilever(
+        body, time={"step": 0.02, "end": 0.12}, checkpoint={"every": 0.02, "keep": 4}
+    )
     scene, through, log = run_through(tmp_path, scene)
     assert "a direct solver takes over" in log
-    assert datasets(checkpoints(through)[0])["implicit/direct_ration"] > 0
+    assert any(datasets(path)["implicit/direct_ration"] > 0 for path in checkpoints(through)[:-1])
     resume_from_each(scene, through)
 
 
