@@ -49,9 +49,8 @@ void require_allowed(Scope *scope, Changes changes, const char *origin) {
         if (change->kind == CHANGES_NEVER)
             fail_input(scope, change->place,
                        "%s %s since %s. Only time, output, checkpoint, solver, loads, motions and "
-                       "guides may "
-                       "change when a run goes on; for another scene, start anew in another folder "
-                       "or with --overwrite",
+                       "guides may change when a run goes on; for another scene, start anew in "
+                       "another folder or with --overwrite",
                        change->key, change->what, origin);
 }
 

@@ -12,19 +12,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 // To be raised whenever the same inputs would give another basis.
 enum { METHOD_VERSION = 1 };
 
 static uint64_t hash_numbers(uint64_t hash, const void *numbers, size_t count) {
-    for (size_t k = 0; k < count; k++) {
-        uint64_t bits;
-        memcpy(&bits, (const double *)numbers + k, sizeof bits);
-        hash = scramble(hash ^ bits);
-    }
-    return hash;
+    return hash_bytes(hash, numbers, count * sizeof(double));
 }
 
 static uint64_t vertex_seed(const Model *model, const Body *body, Index node) {

@@ -99,8 +99,7 @@ static void read_section(Medit *medit, const Section *section) {
 static void read_text(Medit *medit) {
     Scanner *scanner = medit->scanner;
     scanner->has_comments = true;
-    scan_to_next_word(scanner);
-    const Word first = scan_word(scanner);
+    const Word first = scan_next_word(scanner);
     if (!word_is_in_any_case(first, "MeshVersionFormatted"))
         scan_fail_expected(scanner, "Medit's 'MeshVersionFormatted'", first);
     for (const Section *section = NULL; scan_to_next_word(scanner);) {

@@ -73,8 +73,7 @@ static void read_property(Ply *ply) {
 static void read_header(Ply *ply) {
     Scanner *scanner = ply->scanner;
     Word format = {0};
-    scan_to_next_word(scanner);
-    Word word = scan_word(scanner);
+    Word word = scan_next_word(scanner);
     if (!word_is(word, "ply"))
         scan_fail_expected(scanner, "'ply'", word);
     while (!word_is(word, "end_header")) {

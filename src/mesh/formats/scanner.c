@@ -137,6 +137,11 @@ Word scan_word(Scanner *scanner) {
     return next_word(scanner, scanner->has_comments);
 }
 
+Word scan_next_word(Scanner *scanner) {
+    scan_to_next_word(scanner);
+    return scan_word(scanner);
+}
+
 Word scan_name(Scanner *scanner) {
     return next_word(scanner, false);
 }

@@ -41,6 +41,8 @@ bool scan_past(Scanner *scanner, const char *text);
 
 // Empty at the end of a line.
 Word scan_word(Scanner *scanner);
+// In this line or a later one. Empty at the end of the file.
+Word scan_next_word(Scanner *scanner);
 // A word within which a # starts no comment.
 Word scan_name(Scanner *scanner);
 // Without the blanks at its ends.

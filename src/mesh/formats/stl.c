@@ -49,13 +49,8 @@ static void read_binary(MeshBuilder *builder, IdMap *vertices) {
     }
 }
 
-static Word next_word(Scanner *scanner) {
-    scan_to_next_word(scanner);
-    return scan_word(scanner);
-}
-
 static void expect(Scanner *scanner, const char *keyword) {
-    const Word word = next_word(scanner);
+    const Word word = scan_next_word(scanner);
     if (!word_is_in_any_case(word, keyword))
         scan_fail_expected(scanner, scope_format(scanner->scope, "'%s'", keyword), word);
 }
@@ -66,7 +61,7 @@ static void read_facet(MeshBuilder *builder, IdMap *vertices) {
     const int line = scanner->line;
     expect(scanner, "normal");
     for (int axis = 0; axis < 3; axis++)
-        next_word(scanner);
+        scan_next_word(scanner);
     expect(scanner, "outer");
     expect(scanner, "loop");
     Index corners[3];
@@ -84,8 +79,8 @@ static void read_solid(MeshBuilder *builder, IdMap *vertices) {
     expect(scanner, "solid");
     const Word name = scan_rest_of_line(scanner);
     const Index first = builder_cell_count(builder, TRIANGLES);
-    for (Word word = next_word(scanner); !word_is_in_any_case(word, "endsolid");
-         word = next_word(scanner)) {
+    for (Word word = scan_next_word(scanner); !word_is_in_any_case(word, "endsolid");
+         word = scan_next_word(scanner)) {
         if (!word_is_in_any_case(word, "facet"))
             scan_fail_expected(scanner, "'facet' or 'endsolid'", word);
         read_facet(builder, vertices);
@@ -107,7 +102,7 @@ static bool is_text(Scanner probe) {
     scan_switch_to_binary(&count, false);
     const size_t triangles = (size_t)scan_whole_value(&count, COUNT, "");
     return count.at[-1] != '\0' && size != HEADER_BYTES + COUNT.size + FACET_BYTES * triangles &&
-           word_is_in_any_case(next_word(&probe), "solid");
+           word_is_in_any_case(scan_next_word(&probe), "solid");
 }
 
 Mesh read_stl(MeshBuilder *builder) {

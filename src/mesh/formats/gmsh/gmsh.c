@@ -86,8 +86,7 @@ static void read_section(Gmsh *gmsh, Word name) {
     }
     scan_skip_line(scanner);
     read(gmsh);
-    scan_to_next_word(scanner);
-    const Word found = scan_word(scanner);
+    const Word found = scan_next_word(scanner);
     if (!word_is(found, closing))
         scan_fail_expected(scanner, closing, found);
 }

@@ -16,15 +16,10 @@ typedef struct {
     bool on_cells;
 } Legacy;
 
-static Word next_word(Scanner *scanner) {
-    scan_to_next_word(scanner);
-    return scan_word(scanner);
-}
-
 // Passes the next word if it is this one.
 static bool accept(Scanner *scanner, const char *keyword) {
     Scanner ahead = *scanner;
-    if (!word_is_in_any_case(next_word(&ahead), keyword))
+    if (!word_is_in_any_case(scan_next_word(&ahead), keyword))
         return false;
     *scanner = ahead;
     return true;
@@ -65,7 +60,7 @@ static ValueType read_type(Scanner *scanner) {
 
 static VtkArray read_named_array(const Legacy *legacy, const char *keyword, int64_t count) {
     if (!accept(legacy->scanner, keyword))
-        scan_fail_expected(legacy->scanner, keyword, next_word(legacy->scanner));
+        scan_fail_expected(legacy->scanner, keyword, scan_next_word(legacy->scanner));
     return read_array(legacy, keyword, read_type(legacy->scanner), count);
 }
 
@@ -142,7 +137,7 @@ static void read_field(Legacy *legacy) {
     Scanner *scanner = legacy->scanner;
     scan_word(scanner);
     for (int64_t left = read_count(scanner); left > 0; left--) {
-        const Word name = next_word(scanner);
+        const Word name = scan_next_word(scanner);
         if (word_is(name, "NULL_ARRAY"))
             continue;
         const int64_t components = read_count(scanner), tuples = read_count(scanner);
@@ -214,7 +209,7 @@ static void read_header(Legacy *legacy) {
     Scanner *scanner = legacy->scanner;
     if (!accept(scanner, "#") || !accept(scanner, "vtk") || !accept(scanner, "DataFile") ||
         !accept(scanner, "Version"))
-        scan_fail_expected(scanner, "'# vtk DataFile Version'", next_word(scanner));
+        scan_fail_expected(scanner, "'# vtk DataFile Version'", scan_next_word(scanner));
     legacy->has_offsets = scan_real(scanner, "the version") >= 5;
     scan_skip_line(scanner);
     do {
@@ -222,12 +217,12 @@ static void read_header(Legacy *legacy) {
         legacy->is_binary = accept(scanner, "BINARY");
     } while (!legacy->is_binary && !accept(scanner, "ASCII") && scan_to_next_word(scanner));
     if (!accept(scanner, "DATASET"))
-        scan_fail_expected(scanner, "ASCII or BINARY, and then DATASET", next_word(scanner));
+        scan_fail_expected(scanner, "ASCII or BINARY, and then DATASET", scan_next_word(scanner));
     if (!accept(scanner, "UNSTRUCTURED_GRID") && !accept(scanner, "POLYDATA"))
         scan_fail(scanner,
                   "a dataset of the kind '%s' is not supported; save an unstructured grid of "
                   "tets or triangles",
-                  word_excerpt(scanner->scope, next_word(scanner)));
+                  word_excerpt(scanner->scope, scan_next_word(scanner)));
 }
 
 static VtkArray array_of(Values values) {
