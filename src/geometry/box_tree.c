@@ -61,7 +61,7 @@ BoxTree *tree_create(Scope *scope, const MovingBox *boxes, Index count) {
     for (Index i = 0; i < count; i++) {
         const Vec3 sum = add(sub(boxes[i].at[0].min, boxes[0].at[0].min),
                              sub(boxes[i].at[0].max, boxes[0].at[0].min));
-        items[i] = (Item){{(float)sum.x, (float)sum.y, (float)sum.z}, i};
+        items[i] = item_centered(sum, i);
     }
     grow(tree, items, 0, count);
     for (Index i = 0; i < count; i++)

@@ -35,3 +35,12 @@ void cut_items(Item *items, Index begin, Index middle, Index end) {
         longest = high[axis] - low[axis] > high[longest] - low[longest] ? axis : longest;
     select_middle(items, begin, middle, end, longest);
 }
+
+void sort_items(Item *items, Index begin, Index end) {
+    if (end - begin <= 4)
+        return;
+    const Index middle = begin + (end - begin) / 2;
+    cut_items(items, begin, middle, end);
+    sort_items(items, begin, middle);
+    sort_items(items, middle, end);
+}

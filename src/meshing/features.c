@@ -1,0 +1,147 @@
+#include "meshing/features.h"
+
+#include "mesh/topology.h"
+
+static const double SHORTEST_CREASE = 3; // in sizes
+static const double APEX = 2.25;         // a cone's tip lacks this many sharp angles of a full turn
+static const double SLIGHT_BEND = 15 * M_PI / 180, NO_BEND = 0.1 * M_PI / 180;
+
+double angle_between(Vec3 a, Vec3 b) {
+    return atan2(norm(cross(a, b)), dot(a, b));
+}
+
+double side_bend(const Skin *skin, Index side) {
+    return angle_between(side_area(skin, side), side_area(skin, side_twin(skin, side)));
+}
+
+Index curve_side_after(const Skin *skin, Index side) {
+    do
+        side = side_after(skin, side);
+    while (!is_on_curve(skin, side));
+    return side;
+}
+
+static void set_curve(Skin *skin, Index side, Index curve) {
+    skin->sides.items[side].curve = skin->sides.items[side_twin(skin, side)].curve = curve;
+}
+
+static bool parts_groups(const Skin *skin, Index side) {
+    return skin->sides.items[side].patch != skin->sides.items[side_twin(skin, side)].patch;
+}
+
+// Numbers the regions of triangles that edges join which are on no curve, and bend by no more.
+static Index find_regions(Scope *scope, const Skin *skin, double bend, Index *region) {
+    const Index count = skin->sides.count / 3;
+    const VertexGraph graph = {NEW(scope, Index, count + 1), NEW(scope, Index, 3 * count)};
+    for (Index s = 0; s < skin->sides.count; s++) {
+        const bool joins = !is_on_curve(skin, s) && side_bend(skin, s) <= bend;
+        graph.neighbours[s] = (joins ? side_twin(skin, s) : s) / 3;
+        graph.first[s / 3 + 1] = s + 1;
+    }
+    return graph_components(scope, graph, count, NULL, region);
+}
+
+// A slighter bend is no faceting of a curved surface if it lies between two plane faces that are
+// both wider than the tets, and not single triangles: a roof's ridge, or a shallow chamfer.
+static void mark_edges_of_faces(Scope *scope, Skin *skin, double size) {
+    Index *face = NEW(scope, Index, skin->sides.count / 3);
+    const Index count = find_regions(scope, skin, NO_BEND, face);
+    double *room = NEW(scope, double, count); // 2 area − size × perimeter
+    Index *sides = NEW(scope, Index, count);
+    for (Index s = 0; s < skin->sides.count; s++) {
+        sides[face[s / 3]]++;
+        room[face[s / 3]] += norm(side_area(skin, s)) / 3;
+        if (face[s / 3] != face[side_twin(skin, s) / 3])
+            room[face[s / 3]] -= size * norm(side_vector(skin, s));
+    }
+    for (Index s = 0; s < skin->sides.count; s++) {
+        const Index one = face[s / 3], other = face[side_twin(skin, s) / 3];
+        if (room[one] > 0 && room[other] > 0 && sides[one] > 3 && sides[other] > 3 &&
+            side_bend(skin, s) > SLIGHT_BEND)
+            set_curve(skin, s, 0);
+    }
+}
+
+static int count_curves(const Skin *skin, Index vertex) {
+    int count = 0;
+    FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
+        count += is_on_curve(skin, side);
+    }
+    return count;
+}
+
+// The side that goes on from this one, or NONE at a fork or an end.
+static Index follow(const Skin *skin, Index side) {
+    const Index back = side_twin(skin, side), on = curve_side_after(skin, back);
+    return on != back && curve_side_after(skin, on) == back ? on : NONE;
+}
+
+// The border of a group has no loose end, so it is never pruned.
+static bool prune_loose_ends(Skin *skin, double shortest) {
+    bool pruned = false;
+    for (Index s = 0; s < skin->sides.count; s++) {
+        if (!is_on_curve(skin, s) || curve_side_after(skin, s) != s)
+            continue;
+        double length = 0;
+        for (Index side = s; side != NONE && length < shortest; side = follow(skin, side))
+            length += norm(side_vector(skin, side));
+        for (Index side = s, on; side != NONE && length < shortest; side = on) {
+            on = follow(skin, side);
+            set_curve(skin, side, NONE);
+            pruned = true;
+        }
+    }
+    return pruned;
+}
+
+static Standing find_standing(const Skin *skin, Index vertex, double sharp) {
+    const int curves = count_curves(skin, vertex);
+    double lacking = 2 * M_PI;
+    FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
+        const Vec3 along = side_vector(skin, side);
+        if (curves == 2 && is_on_curve(skin, side)) {
+            const double angle =
+                angle_between(along, side_vector(skin, curve_side_after(skin, side)));
+            return M_PI - angle > fmin(sharp, M_PI / 3) ? AT_CORNER : ON_CURVE;
+        }
+        lacking -= angle_between(along, side_vector(skin, side_after(skin, side)));
+    }
+    return curves > 0 || lacking > APEX * sharp ? AT_CORNER : ON_PATCH;
+}
+
+// From 1, since 0 marks a side that has no number yet.
+static void number_curves(Skin *skin) {
+    for (Index s = 0, count = 0; s < skin->sides.count; s++) {
+        if (skin->sides.items[s].curve != 0)
+            continue;
+        count++;
+        for (int way = 0; way < 2; way++) {
+            Index side = way ? side_twin(skin, s) : s;
+            do {
+                set_curve(skin, side, count);
+                const bool ends = skin->vertices.items[side_end(skin, side)].standing == AT_CORNER;
+                side = ends ? NONE : follow(skin, side);
+            } while (side != NONE && skin->sides.items[side].curve == 0);
+        }
+    }
+}
+
+Index skin_find_features(Skin *skin, double sharp, double size) {
+    Scope *scratch = scope_open(skin->scope);
+    for (Index s = 0; s < skin->sides.count; s++)
+        if (parts_groups(skin, s) || side_bend(skin, s) > sharp)
+            set_curve(skin, s, 0);
+    if (sharp < M_PI / 2)
+        mark_edges_of_faces(scratch, skin, size);
+    while (prune_loose_ends(skin, SHORTEST_CREASE * size))
+        continue;
+    for (Index v = 0; v < skin->vertices.count; v++)
+        skin->vertices.items[v].standing = find_standing(skin, v, sharp);
+    number_curves(skin);
+    Index *patch = NEW(scratch, Index, skin->sides.count / 3);
+    const Index count = find_regions(scratch, skin, INFINITY, patch);
+    for (Index s = 0; s < skin->sides.count; s++)
+        skin->sides.items[s].patch = patch[s / 3];
+    scope_close(scratch);
+    return count;
+}

@@ -1,0 +1,232 @@
+#include "meshing/remesh.h"
+
+#include "base/loop.h"
+#include "base/noise.h"
+#include "meshing/edits.h"
+#include "meshing/features.h"
+
+enum { MOST_ROUNDS = 40, SETTLING_ROUNDS = 8, FLIP_PASSES = 8, SMOOTHING_PASSES = 2 };
+
+static const double LONGEST = 4.0 / 3, SHORTEST = 0.8; // in sizes
+static const double JITTER = 0.1;  // of those limits, or a regular grid would be cut all at once
+static const double SETTLED = 0.1; // the share of vertices that a round adds or removes
+static const double CRAMPED = 0.3; // in sizes: the height of a triangle at a detail
+static const double DETAIL_SIZE = 1.8;       // in such heights
+static const double FINEST_DETAIL = 1.0 / 8; // in sizes
+
+typedef struct {
+    Skin skin;
+    const Shape *shape;
+    const Sizing *sizing;
+    int seed, threads, round;
+    double bias; // on the limits, to steer the number of triangles to that of equilateral ones
+    Vec3 *targets;
+} Remesher;
+
+static double size_of(const Skin *skin, Index vertex) {
+    return skin->vertices.items[vertex].size;
+}
+
+static double triangle_size(const Skin *skin, Index side) {
+    return (size_of(skin, side_start(skin, side)) + size_of(skin, side_end(skin, side)) +
+            size_of(skin, side_apex(skin, side))) /
+           3;
+}
+
+// In sizes.
+static double span(const Remesher *remesher, Index a, Index b) {
+    const Skin *skin = &remesher->skin;
+    return 2 * norm(sub(skin_point(skin, a), skin_point(skin, b))) /
+           (remesher->bias * (size_of(skin, a) + size_of(skin, b)));
+}
+
+static double jittered_span(const Remesher *remesher, Index side) {
+    const Skin *skin = &remesher->skin;
+    return span(remesher, side_start(skin, side), side_end(skin, side)) *
+           (1 + JITTER * noise(remesher->seed, remesher->round, side, 0));
+}
+
+static void find_sizes(const void *context, Index begin, Index end) {
+    const Remesher *remesher = context;
+    for (SkinVertex *vertex = remesher->skin.vertices.items + begin; begin < end; begin++, vertex++)
+        vertex->size = size_at(remesher->sizing, vertex->point);
+}
+
+// An edge that this pass has made waits for the next, after the flips.
+static Index split_long_edges(Remesher *remesher) {
+    Skin *skin = &remesher->skin;
+    const Index old_count = skin->vertices.count;
+    for (Index s = 0; s < skin->sides.count; s++)
+        if (stands_for_edge(skin, s) && side_start(skin, s) < old_count &&
+            side_end(skin, s) < old_count && jittered_span(remesher, s) > LONGEST)
+            try_split(skin, remesher->shape, s);
+    return skin->vertices.count - old_count;
+}
+
+// A very short edge may go at the price of a long one.
+static bool would_stretch(const Remesher *remesher, Index side) {
+    const Skin *skin = &remesher->skin;
+    const Index gone = side_start(skin, side), kept = side_end(skin, side);
+    const double slack = fmax(0, SHORTEST - span(remesher, gone, kept));
+    FOR_FAN(spoke, skin, side) {
+        const Index end = side_end(skin, spoke);
+        if (span(remesher, kept, end) > fmax(LONGEST, span(remesher, gone, end)) + slack)
+            return true;
+    }
+    return false;
+}
+
+// A vertex takes in one neighbour in a pass, so that the skin coarsens evenly.
+static Index collapse_short_edges(Remesher *remesher) {
+    Skin *skin = &remesher->skin;
+    Scope *scratch = scope_open(skin->scope);
+    bool *is_busy = NEW(scratch, bool, skin->vertices.count);
+    Index count = 0;
+    for (Index s = 0; s < skin->sides.count; s++) {
+        const Index gone = side_start(skin, s), kept = side_end(skin, s);
+        if (gone == NONE || is_busy[gone] || is_busy[kept] ||
+            skin->vertices.items[gone].standing == AT_CORNER ||
+            jittered_span(remesher, s) >= SHORTEST || would_stretch(remesher, s))
+            continue;
+        is_busy[kept] = try_collapse(skin, s);
+        count += is_busy[kept];
+    }
+    scope_close(scratch);
+    return count;
+}
+
+static double opposite_cotangent(const Skin *skin, Index side) {
+    return -dot(side_vector(skin, next_side(side)), side_vector(skin, previous_side(side))) /
+           norm(side_area(skin, side));
+}
+
+// Delaunay's rule: the two angles that face an edge sum to no more than a half turn.
+static void flip_edges(Skin *skin) {
+    bool flipped = true;
+    for (int pass = 0; pass < FLIP_PASSES && flipped; pass++) {
+        flipped = false;
+        for (Index s = 0; s < skin->sides.count; s++)
+            if (stands_for_edge(skin, s) &&
+                opposite_cotangent(skin, s) + opposite_cotangent(skin, side_twin(skin, s)) < -1e-6)
+                flipped |= try_flip(skin, s);
+    }
+}
+
+// Towards the centroids of its triangles, of which those pull hardest that are too large.
+static Vec3 pull_on_patch(const Skin *skin, Index first, Home *home) {
+    Vec3 pull = {0};
+    double weights = 0;
+    FOR_FAN(side, skin, first) {
+        const Vec3 area = side_area(skin, side);
+        const double size = triangle_size(skin, side), weight = norm(area) / (size * size);
+        const Vec3 arms = sub(side_vector(skin, side), side_vector(skin, previous_side(side)));
+        pull = add_scaled(pull, weight / 3, arms);
+        weights += weight;
+        home->normal = add(home->normal, area);
+    }
+    const Vec3 normal = normalized(home->normal);
+    return scale(1 / weights, add_scaled(pull, -dot(pull, normal), normal));
+}
+
+// Towards equal spans on either side.
+static Vec3 pull_on_curve(const Skin *skin, Index side, Home *home) {
+    const Index ahead = curve_side_after(skin, side), behind = curve_side_after(skin, ahead);
+    const Vec3 forward = side_vector(skin, ahead), backward = side_vector(skin, behind);
+    const double own = size_of(skin, side_start(skin, side));
+    const double front = own + size_of(skin, side_end(skin, ahead));
+    const double back = own + size_of(skin, side_end(skin, behind));
+    const double shift = (norm(forward) * back - norm(backward) * front) / (front + back);
+    home->curve = skin->sides.items[ahead].curve;
+    return scale(0.6 * fabs(shift), normalized(shift > 0 ? forward : backward));
+}
+
+static void find_targets(const void *context, Index begin, Index end) {
+    const Remesher *remesher = context;
+    const Skin *skin = &remesher->skin;
+    for (Index v = begin; v < end; v++) {
+        const SkinVertex *vertex = &skin->vertices.items[v];
+        Home home = {skin->sides.items[vertex->side].patch, NONE};
+        const Vec3 pull = vertex->standing == ON_PATCH   ? pull_on_patch(skin, vertex->side, &home)
+                          : vertex->standing == ON_CURVE ? pull_on_curve(skin, vertex->side, &home)
+                                                         : vec3(0, 0, 0);
+        Vec3 *target = &remesher->targets[v];
+        *target = add(vertex->point, pull);
+        if (!(norm(pull) > 1e-3 * vertex->size) ||
+            !shape_project(remesher->shape, home, norm(pull), target))
+            target->x = NAN;
+    }
+}
+
+static void smooth(Remesher *remesher) {
+    Skin *skin = &remesher->skin;
+    Scope *scratch = scope_open(skin->scope);
+    remesher->targets = NEW(scratch, Vec3, skin->vertices.count);
+    parallel_for(remesher->threads, skin->vertices.count, find_targets, remesher);
+    for (Index v = 0; v < skin->vertices.count; v++)
+        if (is_finite(remesher->targets[v]))
+            try_move(skin, v, remesher->targets[v]);
+    scope_close(scratch);
+    flip_edges(skin);
+}
+
+static void steer(Remesher *remesher) {
+    const Skin *skin = &remesher->skin;
+    double wanted = 0;
+    for (Index s = 0; s < skin->sides.count; s += 3)
+        wanted += norm(side_area(skin, s)) / (sqrt(0.75) * pow(triangle_size(skin, s), 2));
+    remesher->bias = fmin(1.2, fmax(0.8, remesher->bias * sqrt(skin->sides.count / (3 * wanted))));
+}
+
+static void compact(Scope *scope, Skin *skin) {
+    Scope *old = skin->scope;
+    *skin = skin_copy(scope_open(scope), skin);
+    scope_close(old);
+}
+
+// Smoothing waits until the triangles are about the right size, since it would wear details away.
+static void settle(Scope *scope, Remesher *remesher) {
+    Skin *skin = &remesher->skin;
+    for (int round = 0, settled = 0; round < MOST_ROUNDS && settled < SETTLING_ROUNDS; round++) {
+        remesher->round++;
+        parallel_for(remesher->threads, skin->vertices.count, find_sizes, remesher);
+        if (settled > 0)
+            steer(remesher);
+        Index changes = split_long_edges(remesher);
+        flip_edges(skin);
+        changes += collapse_short_edges(remesher);
+        flip_edges(skin);
+        compact(scope, skin);
+        settled +=
+            settled > 0 || changes < SETTLED * skin->vertices.count || round > MOST_ROUNDS / 2;
+        for (int pass = 0; pass < SMOOTHING_PASSES && settled > 0; pass++)
+            smooth(remesher);
+    }
+}
+
+// A triangle that is still low lies in a narrow patch, at a short crease or on a tight bend.
+static const Cones *find_details(Scope *scope, const Skin *skin) {
+    LIST(Cone) details = {0};
+    for (Index s = 0; s < skin->sides.count; s++) {
+        const Vec3 apex = skin_point(skin, side_apex(skin, s));
+        const double height = norm(side_area(skin, s)) / norm(side_vector(skin, s));
+        const double size = triangle_size(skin, s);
+        if (height < CRAMPED * size)
+            *APPEND(scope, details) =
+                (Cone){apex, fmax(DETAIL_SIZE * height, FINEST_DETAIL * size)};
+    }
+    return details.count > 0 ? cones_create(scope, details.items, details.count, 0) : NULL;
+}
+
+Skin remesh(Scope *scope, const Shape *shape, Sizing *sizing, int seed, int threads) {
+    Remesher remesher = {
+        skin_copy(scope_open(scope), &shape->skin), shape, sizing, seed, threads, .bias = 1};
+    sizing->details = NULL;
+    settle(scope, &remesher);
+    sizing->details = find_details(scope, &remesher.skin);
+    if (sizing->details)
+        settle(scope, &remesher);
+    for (int pass = 0; pass < 2 * SMOOTHING_PASSES; pass++)
+        smooth(&remesher);
+    parallel_for(threads, remesher.skin.vertices.count, find_sizes, &remesher);
+    return remesher.skin;
+}

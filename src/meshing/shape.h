@@ -1,0 +1,28 @@
+// The surface that is to be filled, and what the mesher asks of it. All is safe on any thread.
+#pragma once
+
+#include "geometry/box_tree.h"
+#include "meshing/skin.h"
+
+typedef struct {
+    Skin skin;
+    const BoxTree *tree; // of its triangles
+    Bounds bounds;
+    double area, volume;
+} Shape;
+
+Shape shape_create(Scope *scope, Skin skin);
+
+// Where on the surface a point belongs: on a curve, or with NONE for that, on a part of a patch
+// that faces the way of `normal`. So it never jumps a crease, or through a thin wall.
+typedef struct {
+    Index patch, curve;
+    Vec3 normal;
+} Home;
+
+// Moves a point to the nearest one of its home, unless that is further than `reach`.
+bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point);
+
+// How far a ray from a point of a triangle goes before it meets another; at most `reach`.
+double shape_clearance(const Shape *shape, Index triangle, Vec3 point, Vec3 direction,
+                       double reach);
