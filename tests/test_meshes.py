@@ -189,6 +189,7 @@ def test_defects_are_reported_and_not_refused(tmp_path):
     assert defects(report) == {
         "unused_nodes": 1,
         "flat": 1,
+        "holes": 1,
         "boundary_edges": 3,
         "non_manifold_edges": 1,
     }

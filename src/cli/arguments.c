@@ -3,6 +3,7 @@
 #include "base/spelling.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -21,6 +22,8 @@ static const OptionRow OPTIONS[] = {
     {"--cells", NULL, "N", OPTION_CELLS, "how many cells lie along the surface's longest side"},
     {"--output", "-o", "OUT.h5", OPTION_OUTPUT_FILE, "the file to write"},
     {"--output", "-o", "OUT", OPTION_MESH_OUTPUT, "the file to write; its extension is the format"},
+    {"--output", "-o", "OUT.vtu", OPTION_FIELDS_OUTPUT,
+     "also write the quality and defects as fields, for ParaView"},
     {"--levels", NULL, "N", OPTION_LEVELS, "how many times to split each triangle into four"},
     {"--output", "-o", "DIR2", OPTION_SMOOTH_OUTPUT, "where the smoothed frames go"},
     {"--keep-corners", NULL, NULL, OPTION_KEEP_CORNERS, "leave the corners of a boundary in place"},
@@ -127,4 +130,15 @@ Arguments parse_arguments(Scope *scope, const Command *command, int count, char 
                                               : scope_format(scope, "%s file", command->file),
             command->name);
     return arguments;
+}
+
+int whole_number(Scope *scope, const char *name, const char *text, int least, int most) {
+    const double number = strtod(text, NULL);
+    const bool is_whole = !text[strspn(text, "0123456789")];
+    if (is_whole && number > most)
+        fail_input(scope, (Place){0}, "%s %s is past the limit of %d", name, text, most);
+    if (!is_whole || number < least)
+        fail_input(scope, (Place){0}, "%s %s: give a whole number from %d to %d", name, text, least,
+                   most);
+    return (int)number;
 }

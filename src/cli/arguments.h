@@ -23,6 +23,7 @@ typedef enum {
     OPTION_SMOOTH_OUTPUT = 1 << 16,
     OPTION_KEEP_CORNERS = 1 << 17,
     OPTION_MESH_OUTPUT = 1 << 18,
+    OPTION_FIELDS_OUTPUT = 1 << 19,
 } Option;
 
 typedef struct {
@@ -45,6 +46,9 @@ extern const Command run_command, check_command, modes_command, info_command, co
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);
+
+// The value `text` of the option `name`. Anything but digits that lie in the range is bad input.
+int whole_number(Scope *scope, const char *name, const char *text, int least, int most);
 
 // Lists the options of a set, with what they do.
 void print_options(unsigned options);

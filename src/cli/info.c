@@ -1,27 +1,42 @@
 // pliant info
-#include "cli/arguments.h"
+#include "cli/mesh_files.h"
+#include "io/text_file.h"
+#include "mesh/formats/formats.h"
 #include "mesh/report.h"
-#include "parallel/team.h"
 
-typedef struct {
-    Scope *scope;
-    const Arguments *arguments;
-} Request;
+#include <fnmatch.h>
 
-static void report(void *argument) {
-    const Request *request = argument;
-    mesh_report(request->scope, request->arguments->file, request->arguments->given & OPTION_JSON,
-                stdout);
+static void report(Scope *scope, const Arguments *arguments, int threads) {
+    (void)threads;
+    const char *path = arguments->output;
+    if (path && fnmatch("*.vtu", path, FNM_CASEFOLD) != 0)
+        fail_input(scope, (Place){0}, "-o %s: name a file that ends in .vtu", path);
+    if (path)
+        check_mesh_output(scope, arguments);
+    const Mesh mesh = mesh_read(scope, arguments->file, (Place){0});
+    const Survey survey = mesh_survey(scope, &mesh);
+    if (path) {
+        TextFile *file = text_draft(scope, path);
+        report_as_fields(scope, file->stream, &mesh, &survey);
+        text_publish(file);
+    }
+    if (arguments->given & OPTION_JSON) {
+        report_as_json(stdout, &mesh, &survey);
+        return;
+    }
+    puts(arguments->file);
+    report_as_text(stdout, &mesh, &survey, 0);
+    if (path)
+        printf("wrote %s\n", path);
 }
 
 static void info(Scope *scope, const Arguments *arguments) {
-    const Team team = team_create(scope, MPI_COMM_WORLD);
-    team_delegate(&team, scope, report, &(Request){scope, arguments});
+    run_on_first_rank(scope, arguments, report);
 }
 
 const Command info_command = {"info",
                               "MESH",
-                              OPTION_JSON,
-                              "[--json]",
+                              OPTION_JSON | OPTION_FIELDS_OUTPUT,
+                              "[--json] [-o OUT.vtu]",
                               "Print a mesh's counts, size, groups, quality and defects.",
                               info};

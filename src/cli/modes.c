@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void on_log(void *notes, PliantLevel level, const char *line) {
     print_log(notes, level, line);
@@ -12,10 +11,7 @@ static void on_log(void *notes, PliantLevel level, const char *line) {
 static int read_count(Scope *scope, const char *text) {
     if (!text)
         fail_input(scope, (Place){0}, "`pliant modes` needs -n N, the number of modes");
-    const double count = strtod(text, NULL);
-    if (text[strspn(text, "0123456789")] || count < 1 || count > 1e6)
-        fail_input(scope, (Place){0}, "-n %s: give a whole number of modes, such as 10", text);
-    return (int)count;
+    return whole_number(scope, "-n", text, 1, 1000 * 1000);
 }
 
 static double read_frequency(Scope *scope, const char *text) {

@@ -9,8 +9,6 @@
 
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MARGIN = 4 }; // in cells
 
@@ -25,10 +23,7 @@ static double read_cells(Scope *scope, const char *text) {
     if (!text)
         fail_input(scope, (Place){0},
                    "`pliant sdf` needs --cells N, the number of cells along the longest side");
-    const double cells = strtod(text, NULL);
-    if (text[strspn(text, "0123456789")] || cells < 2)
-        fail_input(scope, (Place){0}, "--cells %s: give a whole number of at least 2", text);
-    return cells;
+    return whole_number(scope, "--cells", text, 2, LIMIT_GRID_NODES);
 }
 
 static void check_output(Scope *scope, const char *path) {
@@ -86,9 +81,9 @@ static void make_grid(void *argument) {
     const double cells = read_cells(scope, request->arguments->cells);
     check_output(scope, request->arguments->output);
     GridFile *content = &request->content;
-    content->surface = read_closed_surface(scope, place.file);
-    content->grid = plan_grid(scope, &content->surface, cells, place);
-    grid_fill(scope, &content->grid, &content->surface, request->threads);
+    const Triangles surface = content->surface = read_closed_surface(scope, place.file);
+    content->grid = plan_grid(scope, &surface, cells, place);
+    grid_fill(scope, &content->grid, &surface, request->threads);
     if (!has_inside(&content->grid))
         fail_input(scope, place,
                    "the shape is so thin that no node lies inside it, with cells of %g; raise "

@@ -6,8 +6,6 @@
 #include "run/smooth_files.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     Scope *scope;
@@ -23,11 +21,7 @@ static int read_levels(Scope *scope, const char *text) {
     if (!text)
         fail_input(scope, (Place){0},
                    "`pliant subdivide` needs --levels N; each level makes four triangles of one");
-    const double levels = strtod(text, NULL);
-    if (text[strspn(text, "0123456789")] || levels < 1 || levels > MOST_LEVELS)
-        fail_input(scope, (Place){0}, "--levels %s: give a whole number from 1 to %d", text,
-                   MOST_LEVELS);
-    return (int)levels;
+    return whole_number(scope, "--levels", text, 1, MOST_LEVELS);
 }
 
 static void open_run(void *argument) {

@@ -46,3 +46,27 @@ double simplex_radius_ratio(const Vec3 *points, const Index *corners, int dimens
     const Vec3 center = add_scaled(add_scaled(scale(dot(a, a), bc), dot(b, b), ca), dot(c, c), ab);
     return 6 * six_volume * six_volume / (twice_surface * norm(center));
 }
+
+// From the faces' normals or the sides' directions, which sum to zero.
+AngleCosines simplex_angle_cosines(const Vec3 *points, const Index *corners, int dimension) {
+    const Vec3 origin = points[corners[0]];
+    const Vec3 a = sub(points[corners[1]], origin), b = sub(points[corners[2]], origin);
+    Vec3 ways[4] = {a, sub(b, a), scale(-1, b)};
+    if (dimension == TETS) {
+        const Vec3 c = sub(points[corners[3]], origin);
+        ways[0] = cross(a, b);
+        ways[1] = cross(b, c);
+        ways[2] = cross(c, a);
+        ways[3] = cross(sub(c, a), sub(b, a));
+    }
+    AngleCosines cosines = {-1, 1};
+    for (int i = 0; i <= dimension; i++) {
+        ways[i] = normalized(ways[i]);
+        for (int j = 0; j < i; j++) {
+            const double cosine = -dot(ways[i], ways[j]);
+            cosines.least = larger(cosines.least, cosine);
+            cosines.greatest = -larger(-cosines.greatest, -cosine);
+        }
+    }
+    return cosines;
+}

@@ -1,11 +1,14 @@
 // What `pliant info` shows.
 #pragma once
 
-#include "base/scope.h"
+#include "mesh/survey.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
-// Reads the file and prints its counts, size, groups, quality and defects, for a person or as JSON.
-// A file that cannot be read is bad input, and nothing is printed; a defect is only reported.
-void mesh_report(Scope *scope, const char *path, bool json, FILE *stream);
+// Counts, size, groups, quality and defects. `input_volume` is 0, or what the surface enclosed that
+// the mesh was made from.
+void report_as_text(FILE *stream, const Mesh *mesh, const Survey *survey, double input_volume);
+void report_as_json(FILE *stream, const Mesh *mesh, const Survey *survey);
+
+// A .vtu file of the cells of the highest dimension, with their quality and a mask for each defect.
+void report_as_fields(Scope *scope, FILE *stream, const Mesh *mesh, const Survey *survey);

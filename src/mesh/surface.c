@@ -1,9 +1,9 @@
 #include "mesh/surface.h"
 
+#include "base/noise.h"
 #include "mesh/edit.h"
 #include "mesh/topology.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void keep_group(Scope *scope, Mesh *mesh, const char *name, Place mention) {
@@ -126,26 +126,41 @@ void mesh_reduce_to_surface(Scope *scope, Mesh *mesh, const char *group, Place m
 }
 
 typedef struct {
-    int64_t place[3], vertex;
-} RimVertex;
-
-static int by_place_then_vertex(const void *a, const void *b) {
-    const RimVertex *first = a, *second = b;
-    for (int axis = 0; axis < 3; axis++)
-        if (first->place[axis] != second->place[axis])
-            return compare_ids(&first->place[axis], &second->place[axis]);
-    return compare_ids(&first->vertex, &second->vertex);
-}
+    int64_t at[3];
+} Spot;
 
 // Places are rounded, since sin(2π) is not quite 0; and from an odd offset, so that no round
 // coordinate lies between two of them.
-static RimVertex rim_vertex(const Mesh *mesh, Bounds bounds, Index vertex) {
-    const double grain = 0x1p-32 * bounds_diagonal(bounds);
-    RimVertex rim = {.vertex = vertex};
+static Spot spot_of(Vec3 point, Vec3 origin, double grain) {
+    Spot spot = {0};
     for (int axis = 0; axis < 3 && grain > 0; axis++)
-        rim.place[axis] =
-            (int64_t)((mesh->points[vertex].at[axis] - bounds.min.at[axis]) / grain + M_1_PI);
-    return rim;
+        spot.at[axis] = (int64_t)((point.at[axis] - origin.at[axis]) / grain + M_1_PI);
+    return spot;
+}
+
+Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chosen) {
+    const Bounds bounds = bounds_of_points(mesh->points, mesh->vertex_count);
+    const double grain = 0x1p-32 * bounds_diagonal(bounds);
+    const size_t size = 2 * (size_t)mesh->vertex_count;
+    Index *first = NEW(scope, Index, mesh->vertex_count);
+    Scope *scratch = scope_open(scope);
+    Index *table = NEW(scratch, Index, size); // of vertices, counted from 1
+    for (Index v = 0; v < mesh->vertex_count; v++) {
+        first[v] = v;
+        if (!chosen[v])
+            continue;
+        const Spot own = spot_of(mesh->points[v], bounds.min, grain);
+        size_t slot = hash_bytes(0, &own, sizeof own) % size;
+        for (; table[slot]; slot = (slot + 1) % size) {
+            const Spot other = spot_of(mesh->points[table[slot] - 1], bounds.min, grain);
+            if (memcmp(&own, &other, sizeof own) == 0)
+                break;
+        }
+        table[slot] = table[slot] ? table[slot] : v + 1;
+        first[v] = table[slot] - 1;
+    }
+    scope_close(scratch);
+    return first;
 }
 
 void surface_close_seams(Scope *scope, Mesh *mesh) {
@@ -154,18 +169,7 @@ void surface_close_seams(Scope *scope, Mesh *mesh) {
     bool *on_rim = NEW(scratch, bool, mesh->vertex_count);
     for (Index k = 0; k < 2 * edges.count; k++)
         on_rim[edges.corners[k]] |= simplex_cell_count(&edges, k / 2) == 1;
-    const Bounds bounds = bounds_of_points(mesh->points, mesh->vertex_count);
-    RimVertex *rim = NEW(scratch, RimVertex, mesh->vertex_count);
-    Index *joined = NEW(scratch, Index, mesh->vertex_count), count = 0;
-    for (Index v = 0; v < mesh->vertex_count; v++) {
-        joined[v] = v;
-        if (on_rim[v])
-            rim[count++] = rim_vertex(mesh, bounds, v);
-    }
-    qsort(rim, (size_t)count, sizeof *rim, by_place_then_vertex);
-    for (Index k = 1; k < count; k++)
-        if (memcmp(rim[k].place, rim[k - 1].place, sizeof rim->place) == 0)
-            joined[rim[k].vertex] = joined[rim[k - 1].vertex];
+    const Index *joined = mesh_first_at_same_place(scratch, mesh, on_rim);
     Index *corners = mesh->cells[TRIANGLES].corners;
     for (Index k = 0; k < 3 * mesh->cells[TRIANGLES].count; k++)
         corners[k] = joined[corners[k]];

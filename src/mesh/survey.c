@@ -1,19 +1,44 @@
 #include "mesh/survey.h"
 
+#include "geometry/halving.h"
+#include "mesh/crossings.h"
 #include "mesh/edit.h"
 #include "mesh/quadratic.h"
 #include "mesh/quality.h"
+#include "mesh/surface.h"
 #include "mesh/winding.h"
+
+#include <string.h>
+
+// A cell is a sliver if one of its angles is within 5° of 0° or 180°.
+static const double SLIVER_COSINE = 0.9961946980917455;
+
+static void mark(uint16_t *marks, Index item, Defect defect, bool applies) {
+    marks[item] |= (uint16_t)(applies << defect);
+}
+
+static void count_cell(Survey *survey, Index cell, Defect defect, bool applies) {
+    survey->defects[defect] += applies;
+    mark(survey->cell_marks, cell, defect, applies);
+}
+
+static void count_vertex(Survey *survey, Index vertex, Defect defect, bool applies) {
+    survey->defects[defect] += applies;
+    mark(survey->vertex_marks, vertex, defect, applies);
+}
 
 static void survey_vertices(Scope *scope, const Mesh *mesh, Survey *survey) {
     const bool *used = mesh_used_vertices(scope, mesh, survey->dimension);
+    const Index *first = mesh_first_at_same_place(scope, mesh, used);
     survey->bounds = empty_bounds();
-    for (Index v = 0; v < mesh->vertex_count; v++)
-        if (used[v]) {
-            survey->vertices++;
+    for (Index v = 0; v < mesh->vertex_count; v++) {
+        count_vertex(survey, v, UNUSED_NODES, !used[v]);
+        count_vertex(survey, v, DUPLICATE_VERTICES, first[v] != v);
+        mark(survey->vertex_marks, first[v], DUPLICATE_VERTICES, first[v] != v);
+        if (used[v])
             bounds_include(&survey->bounds, mesh->points[v]);
-        }
-    survey->defects[UNUSED_NODES] = mesh->vertex_count - survey->vertices;
+    }
+    survey->vertices = mesh->vertex_count - survey->defects[UNUSED_NODES];
 
     Index *component = NEW(scope, Index, mesh->vertex_count);
     bool *has_cell = NEW(scope, bool, mesh_components(scope, mesh, component));
@@ -24,31 +49,142 @@ static void survey_vertices(Scope *scope, const Mesh *mesh, Survey *survey) {
     }
 }
 
-static void survey_edges(const Mesh *mesh, const Index *corners, Survey *survey) {
-    for (int i = 1; i <= survey->dimension; i++)
-        for (int j = 0; j < i; j++) {
-            const double length = norm(sub(mesh->points[corners[i]], mesh->points[corners[j]]));
-            survey->shortest_edge = fmin(survey->shortest_edge, length);
-            survey->longest_edge = fmax(survey->longest_edge, length);
-        }
-}
-
 static void survey_cells(Scope *scope, const Mesh *mesh, Survey *survey) {
     const int dimension = survey->dimension;
-    const Index count = mesh->cells[dimension].count;
     const Index *first_twin = mesh_first_twins(scope, mesh, dimension);
-    survey->shortest_edge = survey->least_radius_ratio = INFINITY;
-    for (Index cell = 0; cell < count; cell++) {
+    double shortest = INFINITY, longest = 0;
+    for (Index cell = 0; cell < mesh->cells[dimension].count; cell++) {
         const Index *corners = cell_corners(mesh, dimension, cell);
-        survey->defects[DUPLICATE_CELLS] += first_twin[cell] != cell;
-        survey->defects[FLAT_CELLS] += simplex_is_flat(mesh->points, corners, dimension);
-        survey_edges(mesh, corners, survey);
-        if (dimension < TRIANGLES)
-            continue;
-        const double ratio = simplex_radius_ratio(mesh->points, corners, dimension);
-        survey->least_radius_ratio = fmin(survey->least_radius_ratio, ratio);
-        survey->mean_radius_ratio += ratio / count;
+        count_cell(survey, cell, DUPLICATE_CELLS, first_twin[cell] != cell);
+        for (int i = 1; i <= dimension; i++)
+            for (int j = 0; j < i; j++) {
+                const Vec3 edge = sub(mesh->points[corners[i]], mesh->points[corners[j]]);
+                const double square = dot(edge, edge);
+                shortest = square < shortest ? square : shortest;
+                longest = square > longest ? square : longest;
+            }
     }
+    survey->shortest_edge = sqrt(shortest);
+    survey->longest_edge = sqrt(longest);
+}
+
+static AngleCosines cosines_of(const Survey *survey, const Mesh *mesh, Index cell) {
+    if (survey->radius_ratios[cell] == 0)
+        return (AngleCosines){1, -1};
+    return simplex_angle_cosines(mesh->points, cell_corners(mesh, survey->dimension, cell),
+                                 survey->dimension);
+}
+
+static void set_degrees(AngleCosines cosines, double *least, double *greatest) {
+    *least = acos(fmin(cosines.least, 1)) * 180 / M_PI;
+    *greatest = acos(fmax(cosines.greatest, -1)) * 180 / M_PI;
+}
+
+void survey_angles(const Survey *survey, const Mesh *mesh, Index cell, double *least,
+                   double *greatest) {
+    set_degrees(cosines_of(survey, mesh, cell), least, greatest);
+}
+
+// Only the bins up to the one that holds it are searched.
+static double first_percentile(Scope *scope, const Survey *survey, Index count) {
+    const Index rank = (count - 1) / 100;
+    int bins = 0;
+    Index within = 0;
+    while (within <= rank)
+        within += survey->histogram[bins++];
+    Item *items = NEW_RAW(scope, Item, within);
+    for (Index cell = 0, k = 0; k < within; cell++)
+        if (bins == QUALITY_BINS || survey->radius_ratios[cell] * QUALITY_BINS < bins)
+            items[k++] = (Item){{(float)survey->radius_ratios[cell]}, cell};
+    cut_items(items, 0, rank, within);
+    return survey->radius_ratios[items[rank].number];
+}
+
+static void survey_shapes(Scope *scope, const Mesh *mesh, Survey *survey) {
+    const int dimension = survey->dimension;
+    const Index count = mesh->cells[dimension].count;
+    AngleCosines all = {-1, 1};
+    double least = INFINITY, sum = 0;
+    for (Index cell = 0; cell < count; cell++) {
+        double ratio =
+            simplex_radius_ratio(mesh->points, cell_corners(mesh, dimension, cell), dimension);
+        survey->radius_ratios[cell] = ratio = isfinite(ratio) ? ratio : 0;
+        least = ratio < least ? ratio : least;
+        sum += ratio;
+        survey->histogram[ratio < 1 ? (int)(ratio * QUALITY_BINS) : QUALITY_BINS - 1]++;
+        const AngleCosines own = cosines_of(survey, mesh, cell);
+        all.least = own.least > all.least ? own.least : all.least;
+        all.greatest = own.greatest < all.greatest ? own.greatest : all.greatest;
+        count_cell(survey, cell, FLAT_CELLS, ratio == 0);
+        count_cell(survey, cell, SLIVERS,
+                   ratio > 0 && (own.least > SLIVER_COSINE || own.greatest < -SLIVER_COSINE));
+    }
+    survey->least_radius_ratio = least;
+    survey->mean_radius_ratio = sum / count;
+    survey->first_percentile = first_percentile(scope, survey, count);
+    set_degrees(all, &survey->least_angle, &survey->greatest_angle);
+}
+
+// The triangles of a surface, or those round a solid.
+typedef struct {
+    Mesh mesh;
+    Index *tet; // NULL, or that of each triangle
+    Simplices edges;
+} Skin;
+
+static void mark_triangle(Survey *survey, const Skin *skin, Index t, Defect defect, bool applies) {
+    mark(survey->cell_marks, skin->tet ? skin->tet[t] : t, defect, applies);
+}
+
+static void count_edges(const Skin *skin, Defect defect, Index least, Index most, Survey *survey) {
+    const Simplices *edges = &skin->edges;
+    for (Index e = 0; e < edges->count; e++) {
+        if (simplex_cell_count(edges, e) < least || simplex_cell_count(edges, e) > most)
+            continue;
+        survey->defects[defect]++;
+        for (Index use = edges->first_cell[e]; use < edges->first_cell[e + 1]; use++)
+            mark_triangle(survey, skin, edges->cells[use], defect, true);
+    }
+}
+
+static Index corner_at(const Skin *skin, Index t, Index vertex) {
+    const Index *corners = cell_corners(&skin->mesh, TRIANGLES, t);
+    return 3 * t + (corners[0] == vertex ? 0 : corners[1] == vertex ? 1 : 2);
+}
+
+// The corners at a vertex are of one fan if edges join their triangles.
+static void count_pinched_vertices(Scope *scope, const Skin *skin, Survey *survey) {
+    const Simplices *edges = &skin->edges;
+    const Cells *triangles = &skin->mesh.cells[TRIANGLES];
+    Index *links = NEW_RAW(scope, Index, 12 * (size_t)triangles->count), count = 0;
+    for (Index k = 0; k < 2 * edges->count; k++)
+        for (Index use = edges->first_cell[k / 2] + 1; use < edges->first_cell[k / 2 + 1]; use++) {
+            links[count++] = corner_at(skin, edges->cells[use - 1], edges->corners[k]);
+            links[count++] = corner_at(skin, edges->cells[use], edges->corners[k]);
+        }
+    const Mesh graph = {.vertex_count = 3 * triangles->count,
+                        .cells[SEGMENTS] = {count / 2, links}};
+    Index *fan = NEW(scope, Index, graph.vertex_count);
+    mesh_components(scope, &graph, fan);
+    Index *first_fan = NEW(scope, Index, skin->mesh.vertex_count); // from 1; −1 after a second
+    for (Index k = 0; k < graph.vertex_count; k++) {
+        const Index v = triangles->corners[k], own = fan[corner_at(skin, k / 3, v)] + 1;
+        const bool is_second = first_fan[v] > 0 && first_fan[v] != own;
+        count_vertex(survey, v, NON_MANIFOLD_VERTICES, is_second);
+        first_fan[v] = is_second ? -1 : first_fan[v] ? first_fan[v] : own;
+    }
+}
+
+static void survey_skin(Scope *scope, const Skin *skin, Survey *survey) {
+    const Triangles surface = mesh_triangles(&skin->mesh);
+    bool *crosses = NEW(scope, bool, surface.count);
+    survey->defects[SELF_CROSSINGS] = surface_crossings(scope, &surface, crosses);
+    for (Index t = 0; t < surface.count; t++) {
+        mark_triangle(survey, skin, t, SELF_CROSSINGS, crosses[t]);
+        survey->area += simplex_size(surface.points, surface.corners + 3 * t, TRIANGLES);
+    }
+    count_edges(skin, NON_MANIFOLD_EDGES, 3, INT32_MAX, survey);
+    count_pinched_vertices(scope, skin, survey);
 }
 
 static double curved_volume(const Mesh *mesh, Index tet) {
@@ -57,36 +193,74 @@ static double curved_volume(const Mesh *mesh, Index tet) {
     return curved_size(TETS, nodes);
 }
 
+// It faces outward, even on a tet that is inverted.
+static Skin skin_of(Scope *scope, const Mesh *mesh, const Simplices *faces, const Survey *survey) {
+    Index count = 0;
+    for (Index f = 0; f < faces->count; f++)
+        count += simplex_cell_count(faces, f) == 1;
+    Index *corners = NEW(scope, Index, 3 * count);
+    Skin skin = {{.vertex_count = mesh->vertex_count,
+                  .points = mesh->points,
+                  .cells[TRIANGLES] = {count, corners}},
+                 NEW(scope, Index, count)};
+    for (Index f = 0, t = 0; t < count; f++) {
+        if (simplex_cell_count(faces, f) != 1)
+            continue;
+        skin.tet[t] = faces->cells[faces->first_cell[f]];
+        memcpy(corners + 3 * t, faces->corners + 3 * f, 3 * sizeof *corners);
+        if (survey->cell_marks[skin.tet[t]] >> INVERTED_CELLS & 1)
+            triangles_turn(corners + 3 * t, 1);
+        t++;
+    }
+    skin.edges = mesh_simplices(scope, &skin.mesh, TRIANGLES, SEGMENTS);
+    return skin;
+}
+
 static void survey_solid(Scope *scope, const Mesh *mesh, Survey *survey) {
     for (Index tet = 0; tet < mesh->cells[TETS].count; tet++) {
-        const Index *corners = cell_corners(mesh, TETS, tet);
-        const double volume = simplex_size(mesh->points, corners, TETS);
+        const double volume = simplex_size(mesh->points, cell_corners(mesh, TETS, tet), TETS);
         survey->volume += fabs(volume);
         survey->curved_volume += fabs(survey->order == 2 ? curved_volume(mesh, tet) : volume);
-        survey->defects[INVERTED_CELLS] +=
-            volume < 0 && !simplex_is_flat(mesh->points, corners, TETS);
+        count_cell(survey, tet, INVERTED_CELLS, volume < 0 && survey->radius_ratios[tet] > 0);
     }
     const Simplices faces = mesh_simplices(scope, mesh, TETS, TRIANGLES);
     for (Index f = 0; f < faces.count; f++) {
-        if (simplex_cell_count(&faces, f) == 1)
-            survey->area += simplex_size(mesh->points, &faces.corners[3 * f], TRIANGLES);
-        survey->defects[NON_MANIFOLD_FACES] += simplex_cell_count(&faces, f) > 2;
+        if (simplex_cell_count(&faces, f) <= 2)
+            continue;
+        survey->defects[NON_MANIFOLD_FACES]++;
+        for (Index use = faces.first_cell[f]; use < faces.first_cell[f + 1]; use++)
+            mark(survey->cell_marks, faces.cells[use], NON_MANIFOLD_FACES, true);
     }
     survey->closed = survey->defects[NON_MANIFOLD_FACES] == 0;
+    const Skin skin = skin_of(scope, mesh, &faces, survey);
+    survey_skin(scope, &skin, survey);
+}
+
+static void count_holes(Scope *scope, const Skin *skin, Survey *survey) {
+    const Simplices *edges = &skin->edges;
+    Index *ends = NEW(scope, Index, 2 * survey->defects[BOUNDARY_EDGES]), count = 0;
+    for (Index k = 0; k < 2 * edges->count; k++)
+        if (simplex_cell_count(edges, k / 2) == 1) {
+            ends[count++] = edges->corners[k];
+            mark(survey->vertex_marks, edges->corners[k], HOLES, true);
+        }
+    const Mesh rims = {.vertex_count = skin->mesh.vertex_count,
+                       .cells[SEGMENTS] = {count / 2, ends}};
+    survey->defects[HOLES] = mesh_components(scope, &rims, NEW(scope, Index, rims.vertex_count));
+    for (Index v = 0; v < rims.vertex_count; v++)
+        survey->defects[HOLES] -= !(survey->vertex_marks[v] >> HOLES & 1);
 }
 
 static void survey_surface(Scope *scope, const Mesh *mesh, Survey *survey) {
-    const Simplices edges = mesh_simplices(scope, mesh, TRIANGLES, SEGMENTS);
-    for (Index e = 0; e < edges.count; e++) {
-        survey->defects[BOUNDARY_EDGES] += simplex_cell_count(&edges, e) == 1;
-        survey->defects[NON_MANIFOLD_EDGES] += simplex_cell_count(&edges, e) > 2;
-    }
-    const Winding winding = mesh_winding(scope, mesh, &edges);
+    const Skin skin = {*mesh, NULL, mesh_simplices(scope, mesh, TRIANGLES, SEGMENTS)};
+    survey_skin(scope, &skin, survey);
+    count_edges(&skin, BOUNDARY_EDGES, 1, 1, survey);
+    count_holes(scope, &skin, survey);
+    const Winding winding = mesh_winding(scope, mesh, &skin.edges);
     for (Index t = 0; t < mesh->cells[TRIANGLES].count; t++) {
         const Sheet *sheet = &winding.sheets[winding.sheet[t]];
-        survey->area += simplex_size(mesh->points, cell_corners(mesh, TRIANGLES, t), TRIANGLES);
-        survey->defects[INVERTED_CELLS] += winding.dissents[t] != sheet_is_inside_out(sheet);
-        survey->defects[NON_ORIENTABLE_TRIANGLES] += !sheet->orientable;
+        count_cell(survey, t, INVERTED_CELLS, winding.dissents[t] != sheet_is_inside_out(sheet));
+        count_cell(survey, t, NON_ORIENTABLE_TRIANGLES, !sheet->orientable);
     }
     survey->closed = survey->defects[BOUNDARY_EDGES] == 0;
     survey->volume = survey->closed ? enclosed_volume(scope, &winding) : 0;
@@ -97,20 +271,28 @@ static void survey_curves(Scope *scope, const Mesh *mesh, Survey *survey) {
     for (Index s = 0; s < mesh->cells[SEGMENTS].count; s++) {
         const Index *ends = cell_corners(mesh, SEGMENTS, s);
         survey->length += simplex_size(mesh->points, ends, SEGMENTS);
+        count_cell(survey, s, FLAT_CELLS, simplex_is_flat(mesh->points, ends, SEGMENTS));
         valence[ends[0]]++;
         valence[ends[1]]++;
     }
     for (Index v = 0; v < mesh->vertex_count; v++)
-        survey->defects[FREE_ENDS] += valence[v] == 1;
+        count_vertex(survey, v, FREE_ENDS, valence[v] == 1);
     survey->closed = survey->defects[FREE_ENDS] == 0;
 }
 
 Survey mesh_survey(Scope *scope, const Mesh *mesh) {
     const int dimension = mesh_dimension(mesh);
-    Survey survey = {.dimension = dimension, .order = mesh->cells[dimension].mid_edges ? 2 : 1};
+    const Cells *cells = &mesh->cells[dimension];
+    Survey survey = {.dimension = dimension,
+                     .order = cells->mid_edges ? 2 : 1,
+                     .radius_ratios = NEW(scope, double, cells->count),
+                     .vertex_marks = NEW(scope, uint16_t, mesh->vertex_count),
+                     .cell_marks = NEW(scope, uint16_t, cells->count)};
     Scope *scratch = scope_open(scope);
     survey_vertices(scratch, mesh, &survey);
     survey_cells(scratch, mesh, &survey);
+    if (dimension >= TRIANGLES)
+        survey_shapes(scratch, mesh, &survey);
     if (dimension == TETS)
         survey_solid(scratch, mesh, &survey);
     else if (dimension == TRIANGLES)

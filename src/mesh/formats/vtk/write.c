@@ -6,24 +6,56 @@
 #include <string.h>
 
 typedef struct {
+    const char *section, *type, *name;
+    int components;
+    Bytes bytes;
+} Array;
+
+typedef struct {
     Scope *scope;
-    FILE *out;
-    LIST(Bytes) arrays;
-    size_t offset;
+    const char *section; // of the arrays that are declared next
+    LIST(Array) arrays;
+    size_t size;
 } Writing;
 
 static void declare(Writing *writing, const char *type, const char *name, int components,
-                    Bytes array) {
-    fprintf(writing->out, "<DataArray type=\"%s\" Name=\"", type);
-    for (const char *c = name; *c; c++)
+                    Bytes bytes) {
+    *APPEND(writing->scope, writing->arrays) =
+        (Array){writing->section, type, name, components, bytes};
+    writing->size += sizeof(uint64_t) + bytes.size;
+}
+
+static void write_tag(const Array *array, size_t offset, FILE *out) {
+    fprintf(out, "<DataArray type=\"%s\" Name=\"", array->type);
+    for (const char *c = array->name; *c; c++)
         if (strchr("<>&\"", *c))
-            fprintf(writing->out, "&#%d;", *c);
+            fprintf(out, "&#%d;", *c);
         else
-            fputc(*c, writing->out);
-    fprintf(writing->out, "\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%zu\"/>\n",
-            components, writing->offset);
-    *APPEND(writing->scope, writing->arrays) = array;
-    writing->offset += sizeof(uint64_t) + array.size;
+            fputc(*c, out);
+    fprintf(out, "\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%zu\"/>\n",
+            array->components, offset);
+}
+
+// The last array comes first in the data. meshio changes the offsets one by one as it reads, and
+// would otherwise take an array that it has done for one that is to come.
+static void write_arrays(const Writing *writing, FILE *out) {
+    const Array *arrays = writing->arrays.items;
+    const Index last = writing->arrays.count - 1;
+    size_t offset = writing->size;
+    for (Index k = 0; k <= last; k++) {
+        if (k == 0 || arrays[k].section != arrays[k - 1].section)
+            fprintf(out, "<%s>\n", arrays[k].section);
+        offset -= sizeof(uint64_t) + arrays[k].bytes.size;
+        write_tag(&arrays[k], offset, out);
+        if (k == last || arrays[k].section != arrays[k + 1].section)
+            fprintf(out, "</%s>\n", arrays[k].section);
+    }
+    fputs("</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", out);
+    for (Index k = last; k >= 0; k--) {
+        fwrite(&(uint64_t){arrays[k].bytes.size}, sizeof(uint64_t), 1, out);
+        fwrite(arrays[k].bytes.data, 1, arrays[k].bytes.size, out);
+    }
+    fputs("\n</AppendedData>\n</VTKFile>\n", out);
 }
 
 // Those of the lowest dimension come first.
@@ -54,28 +86,41 @@ static void declare_group(Writing *writing, const Mesh *mesh, const Group *group
     declare(writing, "UInt8", group->name, 1, (Bytes){mask, total});
 }
 
-void write_vtu(Scope *scope, const Mesh *mesh, FILE *out) {
+static void declare_fields(Writing *writing, VtuFields fields, size_t count) {
+    for (Index k = 0; k < fields.count; k++) {
+        const VtuField field = fields.items[k];
+        if (field.values)
+            declare(writing, "Float64", field.name, 1,
+                    (Bytes){(const char *)field.values, count * sizeof *field.values});
+        else
+            declare(writing, "UInt8", field.name, 1, (Bytes){(const char *)field.mask, count});
+    }
+}
+
+void write_vtu_with_fields(Scope *scope, const Mesh *mesh, VtuFields on_vertices,
+                           VtuFields on_cells, FILE *out) {
     size_t total = 0;
     for (int d = 0; d < DIMENSIONS; d++)
         total += (size_t)mesh->cells[d].count;
-    Writing writing = {scope, out};
+    Writing writing = {scope, "Points"};
     fprintf(out,
             "<?xml version=\"1.0\"?>\n<VTKFile type=\"UnstructuredGrid\" version=\"1.0\" "
             "byte_order=\"%sEndian\" header_type=\"UInt64\">\n<UnstructuredGrid>\n"
-            "<Piece NumberOfPoints=\"%d\" NumberOfCells=\"%zu\">\n<Points>\n",
+            "<Piece NumberOfPoints=\"%d\" NumberOfCells=\"%zu\">\n",
             __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "Big" : "Little", mesh->vertex_count, total);
     declare(&writing, "Float64", "Points", 3,
             (Bytes){(const char *)mesh->points, (size_t)mesh->vertex_count * sizeof(Vec3)});
-    fputs("</Points>\n<Cells>\n", out);
+    writing.section = "Cells";
     declare_cells(&writing, mesh, total);
-    fputs("</Cells>\n<CellData>\n", out);
+    writing.section = "PointData";
+    declare_fields(&writing, on_vertices, (size_t)mesh->vertex_count);
+    writing.section = "CellData";
+    declare_fields(&writing, on_cells, total);
     for (int g = 0; g < mesh->group_count; g++)
         declare_group(&writing, mesh, &mesh->groups[g], total);
-    fputs("</CellData>\n</Piece>\n</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_", out);
-    for (Index k = 0; k < writing.arrays.count; k++) {
-        const Bytes array = writing.arrays.items[k];
-        fwrite(&(uint64_t){array.size}, sizeof(uint64_t), 1, out);
-        fwrite(array.data, 1, array.size, out);
-    }
-    fputs("\n</AppendedData>\n</VTKFile>\n", out);
+    write_arrays(&writing, out);
+}
+
+void write_vtu(Scope *scope, const Mesh *mesh, FILE *out) {
+    write_vtu_with_fields(scope, mesh, (VtuFields){0}, (VtuFields){0}, out);
 }
