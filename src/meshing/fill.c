@@ -12,7 +12,7 @@
 
 enum { MOST_SUGGESTED = 200 * 1000 };
 
-static const double REFUSED_LOSS = 0.1, NOTED_LOSS = 0.01; // of the volume
+static const double REFUSED_LOSS = 0.15, NOTED_LOSS = 0.01; // of the volume
 static const double POOR_RATIO = 0.2;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const char *fault; // NULL, or why the vertices do not suffice
     Filling filling;
-    double volume;
+    double volume, coarseness; // the share that the volume was off by before the skin was lifted
     Index least_skin;
 } Attempt;
 
@@ -97,9 +97,9 @@ static const char *find_fault(Scope *scope, Attempt *attempt, Index vertices) {
             return scope_format(scope, "a tet at (%g, %g, %g) stays flat", at.x, at.y, at.z);
         attempt->volume += volume;
     }
-    const double error = fabs(attempt->volume / attempt->filling.enclosed_volume - 1);
-    if (error > REFUSED_LOSS)
-        return scope_format(scope, "the volume would be %.0f %% off", 100 * error);
+    if (attempt->coarseness > REFUSED_LOSS)
+        return scope_format(scope, "the skin would miss %.0f %% of the volume",
+                            100 * attempt->coarseness);
     const Triangles skin = mesh_triangles(mesh);
     return surface_crossings(scope, &skin, NULL) > 0 ? "the skin would cross itself" : NULL;
 }
@@ -121,7 +121,7 @@ static Attempt attempt_fill(Scope *scope, const Job *job, const FillRequest *req
     Placing placing = place_vertices(scratch, &shape, sizing, request, work);
     Attempt attempt = {.filling.enclosed_volume = shape.volume, .least_skin = placing.least_skin};
     if (placing.scope) {
-        optimise(&placing, &shape, request->vertices, work);
+        attempt.coarseness = fabs(optimise(&placing, &shape, request->vertices, work));
         attempt.filling.mesh = as_mesh(scope, job, &placing.tets, class_of_patch);
         attempt.fault = find_fault(scope, &attempt, request->vertices);
     } else if (is_finite(placing.trouble)) {

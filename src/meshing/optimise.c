@@ -2,6 +2,7 @@
 
 #include "base/loop.h"
 #include "meshing/flips.h"
+#include "meshing/lift.h"
 #include "meshing/moves.h"
 #include "meshing/splits.h"
 
@@ -33,7 +34,7 @@ static void sort(Placing *placing) {
     scope_close(old);
 }
 
-void optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work) {
+double optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work) {
     Tets *tets = &placing->tets;
     flip_tets(tets, &placing->skin, MEAN_SHAPE, FLAT, work->threads);
     split_longest_edges(tets, &placing->skin, shape, vertices);
@@ -50,5 +51,7 @@ void optimise(Placing *placing, const Shape *shape, Index vertices, const FillWo
         }
         report_progress(work, STAGES[s].name, 1);
     }
+    const double error = lift_skin(tets, shape);
     sort(placing);
+    return error;
 }

@@ -102,14 +102,18 @@ static double opposite_cotangent(const Skin *skin, Index side) {
 
 // Delaunay's rule: the two angles that face an edge sum to no more than a half turn.
 static void flip_edges(Skin *skin) {
-    bool flipped = true;
-    for (int pass = 0; pass < FLIP_PASSES && flipped; pass++) {
-        flipped = false;
-        for (Index s = 0; s < skin->sides.count; s++)
+    Scope *scratch = scope_open(skin->scope);
+    int *flipped_in = NEW(scratch, int, skin->sides.count / 3); // the last pass, for each triangle
+    for (int pass = 1, last = 0; pass <= FLIP_PASSES && last == pass - 1; pass++)
+        for (Index s = 0; s < skin->sides.count; s++) {
+            const Index twin = side_twin(skin, s);
             if (stands_for_edge(skin, s) &&
-                opposite_cotangent(skin, s) + opposite_cotangent(skin, side_twin(skin, s)) < -1e-6)
-                flipped |= try_flip(skin, s);
-    }
+                (flipped_in[s / 3] >= pass - 1 || flipped_in[twin / 3] >= pass - 1) &&
+                opposite_cotangent(skin, s) + opposite_cotangent(skin, twin) < -1e-6 &&
+                try_flip(skin, s))
+                flipped_in[s / 3] = flipped_in[twin / 3] = last = pass;
+        }
+    scope_close(scratch);
 }
 
 // Towards the centroids of its triangles, of which those pull hardest that are too large.

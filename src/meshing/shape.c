@@ -53,7 +53,7 @@ static void try_triangle(void *context, Index t) {
 // Most points are very near, so the search starts small.
 bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point) {
     Search search = {&shape->skin, home, *point, *point, reach};
-    for (double radius = reach / 256;;) {
+    for (double radius = reach / 32;;) {
         const MovingBox box = box_about(*point, radius);
         tree_visit(shape->tree, &box, 0, try_triangle, &search);
         if (search.distance <= radius)

@@ -13,10 +13,15 @@ static void read_entity(Gmsh *gmsh, int dimension) {
         scan_fail(gmsh->scanner, "entity %" PRId64 " is in %d groups, past the limit of %d", tag,
                   group_count, LIMIT_GROUPS_PER_CELL);
     id_map_insert(scope, &gmsh->entities[dimension], tag, gmsh->entity_groups.count);
-    *APPEND(scope, gmsh->entity_groups) = group_count;
+    const Index count_at = gmsh->entity_groups.count;
+    *APPEND(scope, gmsh->entity_groups) = 0;
     for (Index k = 0; k < group_count; k++) {
-        const int group = gmsh_group(gmsh, dimension, gmsh_int(gmsh, "a physical tag"));
+        const int64_t physical = gmsh_int(gmsh, "a physical tag");
+        if (physical == 0) // no group, as in version 2
+            continue;
+        const int group = gmsh_group(gmsh, dimension, physical);
         *APPEND(scope, gmsh->entity_groups) = group;
+        gmsh->entity_groups.items[count_at]++;
     }
 
     if (dimension > POINTS)

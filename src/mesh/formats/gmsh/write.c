@@ -46,7 +46,10 @@ static void write_entities(const Mesh *mesh, const CellClasses *classes, FILE *o
                         " ");
             if (d != POINTS)
                 write_point(out, bounds.max, " ");
-            fprintf(out, "%d", groups.first[c + 1] - groups.first[c]);
+            if (groups.first[c + 1] == groups.first[c] && mesh->group_count > 0)
+                fputs("1 0", out); // no group; meshio wants a tag on all entities or on none
+            else
+                fprintf(out, "%d", groups.first[c + 1] - groups.first[c]);
             for (Index k = groups.first[c]; k < groups.first[c + 1]; k++)
                 fprintf(out, " %d", groups.values[k] + 1);
             fputs(d == POINTS ? "\n" : " 0\n", out);
