@@ -2,6 +2,7 @@
 
 #include "base/spelling.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,12 @@ static const OptionRow OPTIONS[] = {
     {"--output", "-o", "DIR", OPTION_MODES_OUTPUT,
      "where they go; by default SCENE-STEM-modes.out"},
     {"--cells", NULL, "N", OPTION_CELLS, "how many cells lie along the surface's longest side"},
+    {"--vertices", NULL, "N", OPTION_VERTICES, "how many vertices the mesh is to have"},
+    {"--gradation", NULL, "K", OPTION_GRADATION,
+     "how fast tets grow away from fine features; 0 for one size, by default 1"},
+    {"--crease", NULL, "DEGREES", OPTION_CREASE,
+     "keep the edges that turn the surface by more; by default 40"},
+    {"--seed", NULL, "N", OPTION_SEED, "picks the random numbers; by default 0"},
     {"--output", "-o", "OUT.h5", OPTION_OUTPUT_FILE, "the file to write"},
     {"--output", "-o", "OUT", OPTION_MESH_OUTPUT, "the file to write; its extension is the format"},
     {"--output", "-o", "OUT.vtu", OPTION_FIELDS_OUTPUT,
@@ -79,6 +86,22 @@ static void take_file(Scope *scope, const Command *command, const char *word,
     arguments->file = word;
 }
 
+static const char **value_of(Arguments *arguments, Option option) {
+    const struct {
+        Option option;
+        const char **value;
+    } fields[] = {
+        {OPTION_FROM, &arguments->from},         {OPTION_WALLTIME, &arguments->walltime},
+        {OPTION_CELLS, &arguments->cells},       {OPTION_COUNT, &arguments->count},
+        {OPTION_LEVELS, &arguments->levels},     {OPTION_NEAR, &arguments->near},
+        {OPTION_VERTICES, &arguments->vertices}, {OPTION_GRADATION, &arguments->gradation},
+        {OPTION_CREASE, &arguments->crease},     {OPTION_SEED, &arguments->seed}};
+    for (int k = 0; k < COUNT_OF(fields); k++)
+        if (fields[k].option == option)
+            return fields[k].value;
+    return &arguments->output;
+}
+
 // Gives the number of words used: the value may follow an = or be the next word.
 static int take_option(Scope *scope, const Command *command, int count, char **words,
                        Arguments *arguments) {
@@ -98,20 +121,8 @@ static int take_option(Scope *scope, const Command *command, int count, char **w
         fail_input(scope, (Place){0}, "%.*s needs %s after it", length, words[0], row->value);
     if (row->option == OPTION_SET)
         *APPEND(scope, arguments->overrides) = value;
-    else if (row->option == OPTION_FROM)
-        arguments->from = value;
-    else if (row->option == OPTION_WALLTIME)
-        arguments->walltime = value;
-    else if (row->option == OPTION_CELLS)
-        arguments->cells = value;
-    else if (row->option == OPTION_COUNT)
-        arguments->count = value;
-    else if (row->option == OPTION_LEVELS)
-        arguments->levels = value;
-    else if (row->option == OPTION_NEAR)
-        arguments->near = value;
     else
-        arguments->output = value;
+        *value_of(arguments, row->option) = value;
     return joined ? 1 : 2;
 }
 
@@ -141,4 +152,13 @@ int whole_number(Scope *scope, const char *name, const char *text, int least, in
         fail_input(scope, (Place){0}, "%s %s: give a whole number from %d to %d", name, text, least,
                    most);
     return (int)number;
+}
+
+double number_up_to(Scope *scope, const char *name, const char *text, double most) {
+    char *end;
+    const double number = strtod(text, &end);
+    if (*end || !isfinite(number) || number < 0 || number > most)
+        fail_input(scope, (Place){0}, "%s %s: give a number %s", name, text,
+                   isfinite(most) ? scope_format(scope, "from 0 to %g", most) : "of at least 0");
+    return number;
 }

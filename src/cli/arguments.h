@@ -24,10 +24,15 @@ typedef enum {
     OPTION_KEEP_CORNERS = 1 << 17,
     OPTION_MESH_OUTPUT = 1 << 18,
     OPTION_FIELDS_OUTPUT = 1 << 19,
+    OPTION_VERTICES = 1 << 20,
+    OPTION_GRADATION = 1 << 21,
+    OPTION_CREASE = 1 << 22,
+    OPTION_SEED = 1 << 23,
 } Option;
 
 typedef struct {
     const char *file, *output, *from, *walltime, *cells, *count, *near, *levels;
+    const char *vertices, *gradation, *crease, *seed;
     LIST(const char *) overrides;
     unsigned given; // a set of Options
 } Arguments;
@@ -42,13 +47,15 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, modes_command, info_command, convert_command,
-    sdf_command, subdivide_command, keys_command;
+    mesh_command, sdf_command, subdivide_command, keys_command;
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);
 
 // The value `text` of the option `name`. Anything but digits that lie in the range is bad input.
 int whole_number(Scope *scope, const char *name, const char *text, int least, int most);
+// The same for any finite number from 0 to `most`.
+double number_up_to(Scope *scope, const char *name, const char *text, double most);
 
 // Lists the options of a set, with what they do.
 void print_options(unsigned options);

@@ -10,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const COMMANDS[] = {&run_command,       &check_command,   &modes_command,
-                                          &info_command,      &convert_command, &sdf_command,
-                                          &subdivide_command, &keys_command};
-static const char *const MISSING_COMMANDS[] = {"mesh", "example"};
+static const Command *const COMMANDS[] = {&run_command,  &check_command,     &modes_command,
+                                          &info_command, &convert_command,   &mesh_command,
+                                          &sdf_command,  &subdivide_command, &keys_command};
+static const char *const MISSING_COMMANDS[] = {"example"};
 
 // There if the BLAS is OpenBLAS, whose threads would fight OpenMP's for the cores.
 extern void openblas_set_num_threads(int threads) __attribute__((weak));

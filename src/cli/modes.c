@@ -2,7 +2,6 @@
 #include "cli/session.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void on_log(void *notes, PliantLevel level, const char *line) {
     print_log(notes, level, line);
@@ -14,14 +13,6 @@ static int read_count(Scope *scope, const char *text) {
     return whole_number(scope, "-n", text, 1, 1000 * 1000);
 }
 
-static double read_frequency(Scope *scope, const char *text) {
-    char *end = NULL;
-    const double frequency = text ? strtod(text, &end) : 0;
-    if ((end && *end) || !isfinite(frequency) || frequency < 0)
-        fail_input(scope, (Place){0}, "--near %s: give a frequency, such as 440 or 1.2e3", text);
-    return frequency;
-}
-
 static void find(Scope *scope, const Arguments *arguments) {
     const bool quiet = arguments->given & OPTION_QUIET;
     const int count = read_count(scope, arguments->count);
@@ -30,7 +21,7 @@ static void find(Scope *scope, const Arguments *arguments) {
                                     : default_folder(scope, arguments->file, "-modes"),
         .overwrite = arguments->given & OPTION_OVERWRITE,
         .count = count,
-        .near = read_frequency(scope, arguments->near),
+        .near = arguments->near ? number_up_to(scope, "--near", arguments->near, INFINITY) : 0,
         .frequencies = NEW(scope, double, count)};
     Pliant *pliant = open_library(scope, (PliantObserver){on_log, NULL, quiet ? NULL : stdout});
     require(scope, pliant,

@@ -1,5 +1,7 @@
 #include "cli/progress.h"
 
+#include "base/timer.h"
+
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,6 +28,24 @@ void progress_clear(ProgressDisplay *display) {
     display->line_is_open = false;
 }
 
+static void end_line(ProgressDisplay *display) {
+    fputs(display->terminal ? "\033[K" : "\n", stdout);
+    fflush(stdout);
+    display->line_is_open = display->terminal;
+}
+
+// A log gets a line for each stage, and then one in five seconds.
+void progress_show_stage(ProgressDisplay *display, const char *stage, double share) {
+    const double now = wall_time();
+    if (!strncmp(stage, display->stage, sizeof display->stage - 1) &&
+        now - display->stage_shown_at < (display->terminal ? 0.1 : 5))
+        return;
+    snprintf(display->stage, sizeof display->stage, "%s", stage);
+    display->stage_shown_at = now;
+    printf("%s%3.0f %%  %s", display->terminal ? "\r" : "", 100 * share, stage);
+    end_line(display);
+}
+
 // A log gets a line for each tenth of the run, and at least one a minute.
 static bool is_due(const ProgressDisplay *display) {
     const PliantProgress *now = &display->latest, *shown = &display->shown;
@@ -47,9 +67,8 @@ void progress_update(ProgressDisplay *display, const PliantProgress *progress) {
     const double share = progress->time / progress->end;
     const double pace = progress->seconds / (progress->time - progress->start);
     const long left = lround(fmin(pace * (progress->end - progress->time), 1e9));
-    printf("%s%3.0f %%  t = %-10.5g step %-8lld %ld:%02ld:%02ld left%s",
+    printf("%s%3.0f %%  t = %-10.5g step %-8lld %ld:%02ld:%02ld left",
            display->terminal ? "\r" : "", 100 * share, progress->time, progress->steps, left / 3600,
-           left / 60 % 60, left % 60, display->terminal ? "\033[K" : "\n");
-    fflush(stdout);
-    display->line_is_open = display->terminal;
+           left / 60 % 60, left % 60);
+    end_line(display);
 }

@@ -40,7 +40,7 @@ Skin piece_skin(Scope *scope, const Piece *piece, int rank) {
     return skin;
 }
 
-Cells skin_triangles(Scope *scope, const Skin *skin) {
+Cells skin_cells(Scope *scope, const Skin *skin) {
     if (skin->size == 3)
         return (Cells){skin->count, skin->vertices};
     const int parts = COUNT_OF(FLAT_FACES);

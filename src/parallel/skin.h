@@ -13,4 +13,4 @@ typedef struct {
 Skin piece_skin(Scope *scope, const Piece *piece, int rank);
 
 // The flat triangles that stand in for it: its faces, or four for each quadratic one.
-Cells skin_triangles(Scope *scope, const Skin *skin);
+Cells skin_cells(Scope *scope, const Skin *skin);
