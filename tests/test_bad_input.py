@@ -120,9 +120,10 @@ FAULTS = {
         ["can hold body 'bar'"],
     ),
     "too many cells": (body(mesh={"box": {"cells": [9999, 9999, 9999]}}), ["scene.yaml:", "limit"]),
-    "later feature": (
-        {"bodies": {"bar": {"mesh": {"fill": "part.stl"}}}},
-        ["fill", "not supported by this version"],
+    "no count to fill": (body(mesh={"box": None, "fill": "a.stl"}), ["'vertices' is missing"]),
+    "filled shell": (
+        body(type="shell", mesh={"box": None, "fill": "part.stl", "vertices": 99}),
+        ["mesh.fill", "only a solid is filled"],
     ),
 }
 

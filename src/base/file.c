@@ -31,3 +31,18 @@ Bytes read_file(Scope *scope, const char *path, size_t limit, Place mention) {
     scope_close(reading);
     return (Bytes){data, size};
 }
+
+bool is_folder(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+const char *first_unmade_folder(Scope *scope, const char *path) {
+    char *partial = scope_format(scope, "%s/", path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0 && (errno != EEXIST || !is_folder(partial)))
+            return partial;
+    }
+    return NULL;
+}

@@ -26,11 +26,6 @@ bool is_same_file(const char *first, const char *second) {
            a.st_ino == b.st_ino;
 }
 
-bool is_folder(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
-}
-
 static void close_directory(void *directory) {
     closedir(directory);
 }
@@ -52,16 +47,13 @@ Names list_folder(Scope *scope, const char *folder, const char *pattern) {
 }
 
 void make_folder(Scope *scope, const char *path) {
-    char *partial = scope_format(scope, "%s/", path);
-    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(partial, 0777) == 0 || (errno == EEXIST && is_folder(partial)))
-            continue;
-        if (errno == ENOSPC || errno == EDQUOT)
-            fail_system(scope, "cannot make %s: %s", partial, strerror(errno));
-        fail_input(scope, (Place){0}, "cannot make the folder %s: %s; choose another with -o",
-                   partial, strerror(errno));
-    }
+    const char *unmade = first_unmade_folder(scope, path);
+    if (!unmade)
+        return;
+    if (errno == ENOSPC || errno == EDQUOT)
+        fail_system(scope, "cannot make %s: %s", unmade, strerror(errno));
+    fail_input(scope, (Place){0}, "cannot make the folder %s: %s; choose another with -o", unmade,
+               strerror(errno));
 }
 
 void require_writable(Scope *scope, const char *path) {

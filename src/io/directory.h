@@ -1,7 +1,7 @@
 // Folders and the names in them. Nothing here is collective.
 #pragma once
 
-#include "base/diagnostics.h"
+#include "base/file.h"
 
 typedef LIST(const char *) Names;
 
@@ -10,7 +10,6 @@ static inline const char *path_in(Scope *scope, const char *folder, const char *
 }
 
 bool file_exists(const char *path);
-bool is_folder(const char *path);
 // False unless both exist.
 bool is_same_file(const char *first, const char *second);
 

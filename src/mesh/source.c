@@ -178,12 +178,17 @@ void mesh_check_generator(Scope *scope, const MeshSource *source, int dimension,
     scope_close(body.scope);
 }
 
+Mesh mesh_place(Scope *scope, const Mesh *original, const MeshSource *source) {
+    const Mesh mesh = place_copies(scope, original, source);
+    mesh_refuse_flat_cells(scope, &mesh, source->place,
+                           "the transform flattens it: check its scale and translation");
+    return mesh;
+}
+
 Mesh mesh_for_body(Scope *scope, const MeshSource *source, int dimension, const char *body_name) {
     const Body body = {scope_open(scope), source, dimension, body_name};
     const Mesh original = load_repaired(&body);
-    const Mesh mesh = place_copies(scope, &original, source);
+    const Mesh mesh = mesh_place(scope, &original, source);
     scope_close(body.scope);
-    mesh_refuse_flat_cells(scope, &mesh, source->place,
-                           "the transform flattens it: check its scale and translation");
     return mesh;
 }

@@ -59,6 +59,9 @@ static inline Transform source_copy(const MeshSource *source, int copy) {
 // Each repair gets a note that starts with the body's name; what cannot be repaired is bad input.
 Mesh mesh_for_body(Scope *scope, const MeshSource *source, int dimension, const char *body_name);
 
+// The last step of that, for a mesh that needs no repair: the source's `transform` and `copies`.
+Mesh mesh_place(Scope *scope, const Mesh *original, const MeshSource *source);
+
 // Refuses what mesh_for_body() would of a box or grid, short of its size and of flat cells, without
 // making its mesh.
 void mesh_check_generator(Scope *scope, const MeshSource *source, int dimension,

@@ -192,8 +192,8 @@ Body *bodies_create(Scope *scope, const Team *team, const Scene *scene) {
     MeshRequest *requests = NEW(scope, MeshRequest, count);
     for (int b = 0; b < count; b++) {
         const SceneBody *body = &scene->bodies[b];
-        requests[b] =
-            (MeshRequest){rest_source(scope, team, body), dimensions[body->type], body->name};
+        requests[b] = (MeshRequest){rest_source(scope, team, body), dimensions[body->type],
+                                    body->name, body->fill};
     }
     const Piece *pieces = share_meshes(scope, team, requests, count);
     GlobalId nodes = 0;

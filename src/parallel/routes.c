@@ -2,6 +2,7 @@
 
 #include "mesh/quadratic.h"
 #include "mesh/refine.h"
+#include "meshing/cache.h"
 #include "parallel/partition.h"
 
 // In cells.
@@ -16,7 +17,7 @@ enum {
 typedef struct {
     Scope *scope;
     Plan *plan;
-    int ranks;
+    int ranks, threads;
     double share;           // of the work, for each rank
     double cells, vertices; // that rank 0 holds
 } Planner;
@@ -26,10 +27,22 @@ static double final_cells(const Plan *plan, int b) {
     return ldexp(plan->routes[b].cells, request->dimension * request->source->refine);
 }
 
+static Mesh make_whole(const Planner *planner, const MeshRequest *request) {
+    const MeshSource *source = request->source;
+    if (request->fill.vertices == 0)
+        return mesh_for_body(planner->scope, source, request->dimension, request->name);
+    Scope *scratch = scope_open(planner->scope);
+    const Mesh filled = fill_or_reuse(scratch, source->path, &request->fill, planner->threads,
+                                      request->name, source->place);
+    const Mesh mesh = mesh_place(planner->scope, &filled, source);
+    scope_close(scratch);
+    return mesh;
+}
+
 static void load_whole(Planner *planner, int b) {
     const MeshRequest *request = &planner->plan->requests[b];
     Mesh *mesh = &planner->plan->meshes[b];
-    *mesh = mesh_for_body(planner->scope, request->source, request->dimension, request->name);
+    *mesh = make_whole(planner, request);
     planner->cells += mesh->cells[request->dimension].count;
     planner->vertices += mesh->vertex_count;
     if (fmax(planner->cells, planner->vertices) > LIMIT_CELLS)
@@ -144,7 +157,7 @@ static void plan_alone(void *argument) {
 
 Plan plan_routes(Scope *scope, const Team *team, const MeshRequest *requests, int count) {
     Plan plan = {requests, count, NEW(scope, Route, count)};
-    team_delegate(team, scope, plan_alone, &(Planner){scope, &plan, team->size});
+    team_delegate(team, scope, plan_alone, &(Planner){scope, &plan, team->size, team->threads});
     MPI_Bcast(plan.routes, count * (int)sizeof(Route), MPI_BYTE, 0, team->comm);
     return plan;
 }

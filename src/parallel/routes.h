@@ -6,6 +6,7 @@
 #pragma once
 
 #include "mesh/source.h"
+#include "meshing/fill.h"
 #include "parallel/team.h"
 
 // The arguments of mesh_for_body().
@@ -13,6 +14,7 @@ typedef struct {
     const MeshSource *source;
     int dimension;
     const char *name;
+    FillRequest fill; // if it asks for vertices, the source's file is a surface to fill
 } MeshRequest;
 
 typedef enum {

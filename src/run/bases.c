@@ -1,8 +1,7 @@
 #include "run/bases.h"
 
+#include "base/cache.h"
 #include "base/noise.h"
-#include "base/timer.h"
-#include "io/directory.h"
 #include "model/reduced.h"
 #include "model/reduced_loads.h"
 #include "model/reduced_term.h"
@@ -10,8 +9,6 @@
 #include "solve/strain_products.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 // To be raised whenever the same inputs would give another basis.
@@ -71,14 +68,9 @@ typedef struct {
     double *products; // of the rank's own parts
 } Entry;
 
-// As the XDG Base Directory Specification has it. NULL for no cache.
-static const char *cache_folder(Scope *scope, const SceneReduce *given) {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (given->cache || !given->is_cached)
-        return given->cache;
-    return cache && *cache ? path_in(scope, cache, "pliant/bases")
-           : home && *home ? path_in(scope, home, ".cache/pliant/bases")
-                           : NULL;
+// NULL for no cache.
+static const char *folder_of_bases(Scope *scope, const SceneReduce *given) {
+    return given->cache || !given->is_cached ? given->cache : cache_folder(scope, "bases");
 }
 
 static const Registry *contents_of(const Entry *entry) {
@@ -134,32 +126,21 @@ static bool is_in_cache(Entry *entry) {
     return outcome == SUCCESS;
 }
 
-static void make_cache_folder(void *argument) {
-    const Entry *entry = argument;
-    if (entry->model->team->rank == 0)
-        make_folder(entry->scope, entry->folder);
-}
-
-// Other jobs may be writing the same, so it gets its name only when it is whole.
 static void write_entry(Entry *entry) {
     const Team *team = entry->model->team;
-    if (attempt(entry->scope, make_cache_folder, entry) != SUCCESS)
-        recover(entry->scope);
-    MPI_Barrier(team->comm);
-    if (team_any(team, access(path_in(entry->scope, entry->folder, "."), W_OK) != 0)) {
+    if (FIRST_RANK_SEES(team, !cache_prepare(entry->scope, entry->folder)) ||
+        team_any(team, access(entry->folder, W_OK) != 0)) {
         warn(entry->scope,
              "cannot write to %s, so the basis is not kept; set bodies.%s.reduce.cache",
              entry->folder, entry->body->scene->name);
         return;
     }
-    const uint64_t job =
-        team_wrapped_total(team, hash_numbers((uint64_t)getpid(), (double[]){wall_time()}, 1));
-    const char *own = scope_format(entry->scope, "%s.%" PRIx64, entry->path, job);
+    const char *own = cache_draft(entry->scope, entry->path, team_wrapped_total(team, cache_job()));
     ParallelFile *file = file_create_checked(entry->scope, team, own);
     registry_write(contents_of(entry), file);
     file_commit(file);
-    if (team->rank == 0 && rename(own, entry->path) != 0)
-        remove_file(entry->scope, own);
+    if (team->rank == 0)
+        cache_publish(own, entry->path);
 }
 
 static void set_forces(const Model *model, const Body *body, const double *products) {
@@ -178,7 +159,7 @@ static void set_forces(const Model *model, const Body *body, const double *produ
 static void provide(const Model *model, const Body *body) {
     Scope *scratch = scope_open(model->scope);
     const char *name = body->scene->name;
-    Entry entry = {scratch, model, body, cache_folder(scratch, &body->scene->reduce)};
+    Entry entry = {scratch, model, body, folder_of_bases(scratch, &body->scene->reduce)};
     entry.path = scope_format(scratch, "%s/%016" PRIx64 ".h5", entry.folder ? entry.folder : "",
                               hash_inputs(model, body));
     if (is_in_cache(&entry)) {

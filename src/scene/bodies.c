@@ -23,6 +23,18 @@ static MeshSource read_mesh(Scope *scope, const char *scene_path, const Node *bo
     return source;
 }
 
+static FillRequest read_fill(const Node *body) {
+    const Node *mesh = node_find(body, "mesh"), *fill = node_find(mesh, "fill");
+    if (!fill)
+        return (FillRequest){0};
+    if (number_at(body, "type") != BODY_SOLID)
+        refuse(fill,
+               "only a solid is filled with tets; give this %s body the surface as its `file`",
+               node_find(body, "type")->text);
+    return (FillRequest){(Index)number_at(mesh, "vertices"), number_at(mesh, "gradation"),
+                         number_at(mesh, "crease"), (int)number_at(mesh, "seed")};
+}
+
 static void read_parameters(const Node *map, Material *material) {
     const Node *group = NULL, *given = NULL;
     for (int i = 0, item = 0; material->model->parameters[i].name; i++) {
@@ -226,7 +238,7 @@ static void read_reduce(Scope *scope, const Scene *scene, SceneBody *body, const
 
 static void read_sequence(SceneBody *body, const Node *map) {
     const Node *mesh = node_find(map, "mesh"), *fps = node_find(mesh, "fps");
-    check_sequence(mesh, body->mesh.path, fps);
+    check_sequence(mesh, body->fill.vertices > 0 ? NULL : body->mesh.path, fps);
     if (!fps)
         return;
     static const char *const rivals[] = {"copies", "initial", "reduce", "track"};
@@ -272,6 +284,7 @@ void read_bodies(Scope *scope, Scene *scene, const Node *root) {
             .name = read_name(scope, map),
             .type = (BodyType)number_at(map, "type"),
             .mesh = read_mesh(scope, scene->path, map),
+            .fill = read_fill(map),
             .initial = read_initial(scope, map),
             .mass_damping = number_at(damping, "mass"),
             .stiffness_damping = number_at(damping, "stiffness"),

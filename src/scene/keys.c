@@ -14,7 +14,6 @@
 #define TYPE(...) (&(const Type){__VA_ARGS__})
 #define EXACTLY(count) .least_items = (count), .most_items = (count)
 #define FROM_TO(low, high) (&(const Range){low, high, true, true})
-#define UNSUPPORTED(key) {.name = (key)}
 
 // Numbers and vectors
 
@@ -145,12 +144,25 @@ static const Type curve = {.title = "Curve", .keys = KEYS(
     {"box", &box_lattice, "A solid block, with six tets in each cell.", .alternative = true}, \
     {"grid", &grid_lattice, .alternative = true, \
      .meaning = "A sheet in the plane z = 0, facing +z, with two triangles in each cell."}, \
-    {"surface", &surface, "A grid that expressions map into space.", .alternative = true}, \
-    UNSUPPORTED("fill"), UNSUPPORTED("vertices")
+    {"surface", &surface, "A grid that expressions map into space.", .alternative = true}
+
+#define TEXT_OF(macro) SPELT(macro)
+#define SPELT(value) #value
 
 static const Type mesh = {SCALAR_PATH, .title = "Mesh", .keys = KEYS(
     MESH_KEYS,
     {"curve", &curve, "A line that expressions map into space.", .alternative = true},
+    {"fill", &path, "A closed surface, which a solid [fills with tets](meshes.md#filling-a-surface).",
+     .alternative = true},
+    {"vertices", TYPE(SCALAR_INTEGER, .range = FROM_TO(1, LIMIT_FILL_VERTICES)),
+     "How many the tets have in all.", .required = true, .only_with = {.key = "fill"}},
+    {"gradation", &non_negative, "How fast the tets grow away from fine features; 0 for one size.",
+     .fallback = TEXT_OF(DEFAULT_GRADATION), .only_with = {.key = "fill"}},
+    {"crease", TYPE(SCALAR_NUMBER, .range = FROM_TO(0, 180)),
+     "An edge that turns the surface by more degrees than this is kept.",
+     .fallback = TEXT_OF(DEFAULT_CREASE_DEGREES), .only_with = {.key = "fill"}},
+    {"seed", &whole, "Picks the mesher's random numbers.", .fallback = "0",
+     .only_with = {.key = "fill"}},
     SEQUENCE_KEYS("file"))};
 
 static const Type prony_term = {.title = "Prony term", .keys = KEYS(

@@ -23,7 +23,6 @@ typedef enum {
 // Whether a resumed run may change a key, and what that does.
 typedef enum { CHANGES_NEVER, CHANGES_MOTION, CHANGES_FILES } MayChange;
 
-// A row with no type is a key that this version does not support.
 typedef struct {
     const char *name;
     const Type *type;

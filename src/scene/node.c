@@ -103,10 +103,6 @@ void refuse(const Node *node, const char *format, ...) {
     fail_input(node->scope, node->place, "%s%s%s", path, *path ? ": " : "", cause);
 }
 
-void refuse_unsupported(const Node *node, const char *what, const char *cure) {
-    refuse(node, "%s is not supported by this version; %s", what, cure);
-}
-
 void warn_about(const Node *node, const char *message) {
     Scope *scope = node->scope;
     warn(scope, "%s: %s: %s", place_text(scope, node->place), node_path(scope, node), message);

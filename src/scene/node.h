@@ -61,6 +61,4 @@ const char *node_suggest_key(Scope *scope, const Node *map, const char *key);
 
 // Bad input at the node: "file:line: path: ...".
 _Noreturn void refuse(const Node *node, const char *format, ...) PRINTF_LIKE(2);
-// Refuses something that Pliant's scenes define and this version cannot run.
-_Noreturn void refuse_unsupported(const Node *node, const char *what, const char *cure);
 void warn_about(const Node *node, const char *message);

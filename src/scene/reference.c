@@ -121,15 +121,6 @@ static void print_alternatives(FILE *stream, const Key *keys) {
     fputs(count ? ".\n" : "", stream);
 }
 
-static void print_unsupported(FILE *stream, const Type *map) {
-    const char *const lead = "\nNot supported by this version: ";
-    int count = 0;
-    for (const Key *key = map->keys; key->name; key++)
-        if (!key->type)
-            fprintf(stream, "%s`%s`", count++ ? ", " : lead, key->name);
-    fputs(count ? ".\n" : "", stream);
-}
-
 static void print_model(Page *page, const MaterialModel *model) {
     ModelType made;
     make_model_type(&made, model);
@@ -157,13 +148,11 @@ static void print_model(Page *page, const MaterialModel *model) {
 static void print_section(Page *page, const Type *map) {
     fprintf(page->stream, "\n## %s\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n",
             map->title);
-    for (const Key *key = map->keys; key->name; key++)
-        if (key->type) {
-            print_row(page, key);
-            fputs(" |\n", page->stream);
-        }
+    for (const Key *key = map->keys; key->name; key++) {
+        print_row(page, key);
+        fputs(" |\n", page->stream);
+    }
     print_alternatives(page->stream, map->keys);
-    print_unsupported(page->stream, map);
     for (const MaterialModel *const *model = material_models; map->is_material && *model; model++)
         print_model(page, *model);
 }

@@ -4,6 +4,7 @@
 #include "base/expression.h"
 #include "base/file.h"
 #include "mesh/source.h"
+#include "meshing/fill.h"
 #include "physics/material.h"
 
 typedef enum {
@@ -92,6 +93,7 @@ typedef struct {
     const char *name;
     BodyType type;
     MeshSource mesh;
+    FillRequest fill;  // of the file of `mesh`, if it asks for vertices
     Material material; // no model when the regions are to cover every cell
     int region_count;
     const SceneRegion *regions;

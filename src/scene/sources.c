@@ -60,6 +60,7 @@ MeshSource read_source(Scope *scope, const char *scene_path, Node *mesh) {
     if (node_find(mesh, "curve"))
         return read_curve(scope, node_find(mesh, "curve"));
     Node *file = mesh->kind == NODE_SCALAR ? mesh : node_find(mesh, "file");
+    file = file ? file : node_find(mesh, "fill");
     return (MeshSource){file->place, MESH_FILE, .path = read_path(scope, scene_path, file),
                         .group = read_text(scope, node_find(mesh, "group"))};
 }

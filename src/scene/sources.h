@@ -4,8 +4,8 @@
 #include "scene/node.h"
 #include "scene/scene.h"
 
-// From a path, or a map with `file`, `box` or `grid`. A path is relative to the scene's folder, and
-// is left absolute in the tree. The transform is for the caller to add.
+// From a path, or a map with `file`, `fill` or a generator. A path is relative to the scene's
+// folder, and is left absolute in the tree. The transform is for the caller to add.
 MeshSource read_source(Scope *scope, const char *scene_path, Node *mesh);
 
 // Gives the path from the working directory, and leaves the absolute one in the tree.

@@ -168,8 +168,7 @@ static _Noreturn void refuse_unknown_key(const Node *member) {
     check_punctuation(member);
     LIST(const char *) names = {0};
     for (const Key *key = member->parent->type->keys; key->name; key++)
-        if (key->type)
-            *APPEND(member->scope, names) = key->name;
+        *APPEND(member->scope, names) = key->name;
     refuse(member, "unknown key; %s",
            suggest(member->scope, member->key, names.items, names.count));
 }
@@ -182,8 +181,6 @@ static void validate_members(Scope *scope, Node *map) {
             refuse_unknown_key(member);
         if (member->kind == NODE_NULL)
             continue;
-        if (!key->type)
-            refuse_unsupported(member, in_quotes(member, key->name), "remove it");
         // A heading whose entries are all commented out.
         if (member->kind == NODE_BLANK && key->type->entry)
             member->kind = NODE_MAP;

@@ -160,11 +160,14 @@ static const char *const bad_overrides[][2] = {
     {"constraints.c.attach=beam", "itself"},
     {"loads.b={moment: [0, 0, 1]}", "a moment acts on a rod or a rigid body"},
     {"contact.self=maybe", "give true or false"},
-};
-
-// What each of these sets is refused under its last key.
-static const char *const unsupported[] = {
-    "bodies.beam.mesh.fill=a.stl",
+    {"bodies.beam.mesh={box: null, fill: a.stl, vertices: 9, file: a.msh}",
+     "'file' cannot stand beside 'fill'"},
+    {"bodies.beam.mesh={box: null, fill: a.stl, vertices: 9, group: a}",
+     "'group' goes only with 'file'"},
+    {"bodies.beam.mesh={box: null, fill: a.stl, vertices: 9, fps: 2}",
+     "'fps' goes only with 'file'"},
+    {"bodies.beam.mesh={box: null, fill: a.stl, vertices: 9, crease: 200}", "at most 180"},
+    {"bodies.beam.mesh={box: null, file: a.msh, vertices: 9}", "'vertices' goes only with 'fill'"},
 };
 
 typedef struct {
@@ -233,12 +236,6 @@ static void all(void *scope) {
     check_refused((Request){scope, {"\xFF\xFEx\0:\0", 6}, NULL}, "s.yaml:1: ", "UTF-16");
     for (int i = 0; i < COUNT_OF(bad_overrides); i++)
         check_override(scope, bad_overrides[i][0], "", bad_overrides[i][1]);
-    for (int i = 0; i < COUNT_OF(unsupported); i++) {
-        const int key_length = (int)strcspn(unsupported[i], "=");
-        check_override(scope, unsupported[i],
-                       scope_format(scope, "%.*s: '", key_length, unsupported[i]),
-                       "' is not supported by this version; ");
-    }
     test_limits(scope);
 }
 
