@@ -12,6 +12,7 @@ typedef struct {
     Vec3 point; // in the mean plane, or in space once the ring is `folded`
     int previous, next;
     double score; // positive for an ear
+    bool has_new_neighbour;
 } Corner;
 
 typedef struct {
@@ -115,6 +116,7 @@ static void score_ear(Ring *ring, int tip) {
     Corner *corner = &ring->at[tip];
     const Vec3 a = ring->at[corner->previous].point, b = corner->point;
     const Vec3 c = ring->at[corner->next].point;
+    corner->has_new_neighbour = false;
     if (ring->folded) {
         corner->score = shape(a, b, c, norm(cross(sub(b, a), sub(c, a))));
         return;
@@ -133,6 +135,12 @@ static void score_all_ears(Ring *ring) {
         score_ear(ring, i);
 }
 
+static void score_changed_ears(Ring *ring) {
+    for (int k = 0, i = ring->first; k < ring->count; k++, i = ring->at[i].next)
+        if (ring->at[i].has_new_neighbour)
+            score_ear(ring, i);
+}
+
 static int best_ear(const Ring *ring) {
     int best = ring->first;
     for (int i = ring->at[best].next; i != ring->first; i = ring->at[i].next)
@@ -145,14 +153,14 @@ static void remove_corner(Ring *ring, int corner) {
     const int previous = ring->at[corner].previous, next = ring->at[corner].next;
     ring->at[previous].next = next;
     ring->at[next].previous = previous;
+    ring->at[previous].has_new_neighbour = ring->at[next].has_new_neighbour = true;
     if (ring->first == corner)
         ring->first = next;
     ring->count--;
 }
 
-// Removes repeated corners and the tips of spikes without width. Gives whether there were any.
-static bool remove_empty_corners(Ring *ring) {
-    const int count = ring->count;
+// Removes repeated corners and the tips of spikes without width.
+static void remove_empty_corners(Ring *ring) {
     for (int i = ring->first, sound = 0; sound < ring->count && ring->count >= 3;) {
         const Corner *corner = &ring->at[i];
         const Vec3 before = ring->at[corner->previous].point, after = ring->at[corner->next].point;
@@ -165,7 +173,6 @@ static bool remove_empty_corners(Ring *ring) {
             i = corner->next;
         }
     }
-    return ring->count < count;
 }
 
 static int choose_ear(Ring *ring) {
@@ -191,12 +198,8 @@ static int clip_ears(Ring *ring, int (*triangles)[3]) {
         triangles[count][1] = tip;
         triangles[count++][2] = ear->next;
         remove_corner(ring, tip);
-        if (remove_empty_corners(ring)) {
-            score_all_ears(ring);
-        } else {
-            score_ear(ring, ear->previous);
-            score_ear(ring, ear->next);
-        }
+        remove_empty_corners(ring);
+        score_changed_ears(ring);
     }
     return count;
 }
