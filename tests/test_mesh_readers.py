@@ -3,6 +3,8 @@
 import itertools
 import json
 import locale
+import os
+import resource
 import shutil
 import struct
 import subprocess
@@ -253,21 +255,23 @@ def test_ply_keeps_its_texture_through_obj(tmp_path):
     assert_array_equal(2 * uv, corners[used, :2])
 
 
-@pytest.mark.parametrize("extension", ["inp", "vtk", "vtu", "mesh", "stl", "ply"])
+@pytest.mark.parametrize("extension", ["inp", "vtk", "vtu", "mesh", "stl", "ply", "msh"])
 def test_text_as_people_save_it(tmp_path, extension):
     clean, is_surface = tmp_path / f"a.{extension}", extension in ("stl", "ply")
     options = {} if extension in ("inp", "mesh") else {"binary": False}
     cells = ("triangle", SKIN.astype(np.int32)) if is_surface else ("tetra", TETS)
+    options |= {"file_format": "gmsh"} if extension == "msh" else {}
     meshio.Mesh(POINTS, [cells]).write(clean, **options)
-    text = clean.read_text().replace("e+", "D+").replace("\n", " \t\r\n\r\n")
+    comment = {"inp": "** 1 2\r\n", "vtu": ""}.get(extension, "# 1 2\r\n")
+    text = clean.read_text().replace("e+", "D+").replace("\n", f" \t\r\n\r\n{comment}")
     saved = tmp_path / f"pièce n° 1.{extension.upper()}"
     saved.write_bytes(b"\xef\xbb\xbf" + text.encode())
     assert info(saved) == info(clean)
 
 
-def vtu(points, data, compressor="vtkZLibDataCompressor"):
-    head = f"""<VTKFile type="UnstructuredGrid" compressor="{compressor}"><UnstructuredGrid>
-<Piece NumberOfPoints="{points}" NumberOfCells="0"><Points>
+def vtu(points, data, compressor="ZLib"):
+    head = f"""<VTKFile type="UnstructuredGrid" compressor="vtk{compressor}DataCompressor">
+<UnstructuredGrid><Piece NumberOfPoints="{points}" NumberOfCells="0"><Points>
 <DataArray type="Float64" format="appended" offset="0"/></Points></Piece>
 </UnstructuredGrid><AppendedData encoding="raw">_"""
     return head.encode() + data
@@ -276,8 +280,25 @@ def vtu(points, data, compressor="vtkZLibDataCompressor"):
 ZEROS = zlib.compress(bytes(2400))
 TET = "*NODE\n1,0,0,0\n2,1,0,0\n3,0,1,0\n4,0,0,1\n*ELEMENT,TYPE=C3D4\n1,1,2,3,4\n"
 LEGACY = "# vtk DataFile Version 3.0\n\nASCII\nDATASET UNSTRUCTURED_GRID\n"
+PLY = "ply\nformat ascii 1.0\nelement {}\nproperty {}\nend_header\n{}\n"
+GMSH = "$MeshFormat\n{} 0 8\n$EndMeshFormat\n${}\n"
+BOMB = struct.pack("<4I", 1, 24 * 10**8, 0, len(ZEROS)) + ZEROS
+MANY, CLAIM = 99_999_999, "the header claims 99999999"
+INSTANCES = "".join(f"*INSTANCE,NAME={k},PART=a\n*END INSTANCE\n" for k in range(10**4))
+NODES = "".join(f"{k}\n" for k in range(10**4))
 BAD_FILES = {
-    "bomb.vtu": (vtu(10**8, struct.pack("<4I", 1, 24 * 10**8, 0, len(ZEROS)) + ZEROS), "2000 to 1"),
+    **{f"{name}.vtu": (vtu(10**8, BOMB, name), "2000 to 1") for name in ("ZLib", "LZ4", "LZMA")},
+    "nodes.msh": (GMSH.format(2.2, f"Nodes\n{MANY}"), CLAIM),
+    "block.msh": (GMSH.format(4.1, f"Nodes\n1 1 1 1\n0 1 0 {MANY}"), CLAIM),
+    "count.node": (f"{MANY} 3 0 0", CLAIM),
+    "count.mesh": (f"MeshVersionFormatted 1\nTetrahedra {MANY}", CLAIM),
+    "count.meshb": (struct.pack("<5i", 1, 2, 4, 0, MANY), CLAIM),
+    "count.stl": (bytes(80) + struct.pack("<I", MANY), CLAIM),
+    "count.ply": (PLY.format(f"vertex {MANY}", "float x", 0), CLAIM),
+    "list.ply": (PLY.format("face 1", "list int int vertex_indices", MANY), CLAIM),
+    "copies.inp": (f"*PART,NAME=a\n*NODE\n{NODES}*END PART\n{INSTANCES}", "lines in all"),
+    "more.ply": (PLY.format("vertex 1", "float x", "0\n1"), ":7: expected no more items"),
+    "faces.ply": (PLY.format("face 1", "list int int corners", 0), "no list 'vertex_indices'"),
     "many.vtu": (vtu(10**9, b""), ":2: NumberOfPoints is 1000000000, past the limit"),
     "blocks.vtu": (vtu(100, struct.pack("<4I", 2**31, 9, 0, 9)), ":3: the array has blocks of"),
     "spoilt.vtu": (vtu(100, struct.pack("<4I", 1, 2400, 0, 9) + ZEROS), "cannot be decompressed"),
@@ -303,11 +324,18 @@ BAD_FILES = {
 }
 
 
+def cap_memory_and_time():
+    """The address sanitizer cannot work under a cap."""
+    if "ASAN_OPTIONS" not in os.environ:
+        resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+
+
 @pytest.mark.parametrize("name", BAD_FILES)
-def test_a_bad_file_gives_one_message(tmp_path, name):
+def test_a_bad_file_gives_one_message_at_once_and_in_little_memory(tmp_path, name):
     content, cause = BAD_FILES[name]
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    message = error_of("info", tmp_path / name)
+    message = error_of("info", tmp_path / name, preexec_fn=cap_memory_and_time)
     assert cause in message
     assert name in message
 

@@ -156,6 +156,8 @@ static void read_element(Ply *ply, const Element *element) {
     Scanner *scanner = ply->scanner;
     if (element->properties.count == 0)
         return;
+    if (word_is(element->name, "face") && element->count > 0 && !element->has[CORNERS])
+        scan_fail(scanner, "the header gives the faces no list 'vertex_indices'");
     const Index count = scan_check_count(
         scanner, element->count, (size_t)element->properties.count,
         scope_format(scanner->scope, "items of '%s'", word_excerpt(scanner->scope, element->name)));
@@ -176,8 +178,12 @@ static void read_element(Ply *ply, const Element *element) {
 
 Mesh read_ply(MeshBuilder *builder) {
     Ply ply = {builder, builder->scanner};
+    ply.scanner->has_comment_lines = true;
     read_header(&ply);
     for (Index e = 0; e < ply.elements.count; e++)
         read_element(&ply, &ply.elements.items[e]);
+    if (!ply.scanner->is_binary && scan_to_next_word(ply.scanner))
+        scan_fail_expected(ply.scanner, "no more items than the header counts",
+                           scan_word(ply.scanner));
     return builder_finish(builder);
 }

@@ -91,9 +91,14 @@ bool scan_at_line_end(Scanner *scanner) {
 }
 
 bool scan_to_next_word(Scanner *scanner) {
-    while (scan_at_line_end(scanner) && scanner->at < scanner->end)
-        pass_line_end(scanner);
-    return scanner->at < scanner->end;
+    for (; scanner->at < scanner->end; pass_line_end(scanner)) {
+        if (scan_at_line_end(scanner))
+            continue;
+        if (*scanner->at != '#' || !scanner->has_comment_lines)
+            return true;
+        scan_rest_of_line(scanner);
+    }
+    return false;
 }
 
 void scan_skip_line(Scanner *scanner) {

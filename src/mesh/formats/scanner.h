@@ -10,6 +10,7 @@ typedef struct {
     const char *start, *at, *end;
     int line;
     bool has_comments;      // from # to the end of the line
+    bool has_comment_lines; // the same, but only where scan_to_next_word() meets the #
     bool has_continuations; // a backslash at the end of a line joins the next to it
     bool is_binary;         // a fault is then placed by its byte, not by its line
     bool swaps_bytes;

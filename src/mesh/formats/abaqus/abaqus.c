@@ -88,7 +88,8 @@ static const ElementType *element_type(const Inp *inp, Word name) {
 // The set that the keyword puts its data in, or NOT_FOUND.
 static Index own_set(Inp *inp, Index instance, Index line, SetKind kind) {
     Word name;
-    return find_parameter(&inp->deck, line, kind == NODE_SET ? "NSET" : "ELSET", &name)
+    return find_parameter(&inp->deck, line, kind == NODE_SET ? "NSET" : "ELSET", &name) &&
+                   name.length > 0
                ? set_named(inp, kind, instance, name)
                : NOT_FOUND;
 }
@@ -99,6 +100,7 @@ static void give_label(Inp *inp, Index instance, SetKind kind, int64_t label, In
                        label, index))
         scan_fail(inp->deck.scanner, "%s %" PRId64 " is defined twice; renumber one",
                   kind == NODE_SET ? "node" : "element", label);
+    *APPEND(inp->deck.scanner->scope, inp->instances.items[instance].listed[kind]) = label;
     if (set != NOT_FOUND)
         set_add(inp, set, index);
 }
@@ -282,24 +284,34 @@ static Outline outline_of(const Deck *deck) {
     return outline;
 }
 
+static Lines part_of(const Deck *deck, const Outline *outline, Lines instance) {
+    const Word name = require_parameter(deck, instance.begin, "PART");
+    const Index part = id_map_find(&outline->part_named, name_key(name, 0));
+    if (part == NOT_FOUND)
+        scan_fail(deck->scanner, "there is no part '%s'", word_excerpt(deck->scanner->scope, name));
+    return outline->parts.items[part];
+}
+
+static void check_size_of_instances(const Deck *deck, const Outline *outline) {
+    int64_t lines = 0;
+    for (Index k = 0; k < outline->instances.count; k++) {
+        const Lines part = part_of(deck, outline, outline->instances.items[k]);
+        if ((lines += part.end - part.begin) > LIMIT_CELLS)
+            scan_fail(deck->scanner, "the instances have more than the limit of %d lines in all",
+                      LIMIT_CELLS);
+    }
+}
+
 // Without instances, each part is there once.
 static void read_instances(Inp *inp, const Outline *outline) {
     const Deck *deck = &inp->deck;
     for (Index p = 0; p < outline->parts.count && outline->instances.count == 0; p++)
         add_instance(inp, require_parameter(deck, outline->parts.items[p].begin, "NAME"),
                      (Stretches){&outline->parts.items[p], 1}, identity_transform());
-    double lines = 0;
+    check_size_of_instances(deck, outline);
     for (Index k = 0; k < outline->instances.count; k++) {
         const Lines own = outline->instances.items[k];
-        const Word name = require_parameter(deck, own.begin, "PART");
-        const Index part = id_map_find(&outline->part_named, name_key(name, 0));
-        if (part == NOT_FOUND)
-            scan_fail(deck->scanner, "there is no part '%s'",
-                      word_excerpt(deck->scanner->scope, name));
-        Lines both[] = {outline->parts.items[part], own};
-        if ((lines += both[0].end - both[0].begin) > LIMIT_CELLS)
-            scan_fail(deck->scanner, "the instances have more than the limit of %d lines in all",
-                      LIMIT_CELLS);
+        Lines both[] = {part_of(deck, outline, own), own};
         const Transform placement = read_placement(deck, own.begin);
         add_instance(inp, require_parameter(deck, own.begin, "NAME"), (Stretches){both, 2},
                      placement);

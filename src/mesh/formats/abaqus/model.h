@@ -15,8 +15,9 @@ typedef enum { NODE_SET, ELEMENT_SET, SURFACE_SET } SetKind;
 
 // The labels of an instance, or of what is in none.
 typedef struct {
-    Word name;       // empty for the latter
-    IdMap labels[2]; // of its vertices and elements, by SetKind
+    Word name;                // empty for the latter
+    IdMap labels[2];          // of its vertices and elements, by SetKind
+    LIST(GlobalId) listed[2]; // the same, in the file's order
 } Instance;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     IdMap faces;                     // elements for the faces of tets, by 4 × tet + face
     Index implied[DIMENSIONS];       // cells that only sets call for
     int64_t member_total;
+    LIST(bool) is_seen; // scratch, for vertices or elements: all false
 } Inp;
 
 // Of a name in any case, and a number.

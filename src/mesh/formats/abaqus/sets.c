@@ -36,6 +36,21 @@ void set_add(Inp *inp, Index set, Index member) {
     *APPEND(inp->deck.scanner->scope, inp->sets.items[set].members) = member;
 }
 
+// Sets that name each other would otherwise multiply their members.
+static void drop_repeats(Inp *inp, InpSet *set) {
+    Index *members = set->members.items, kept = 0;
+    for (Index k = 0; k < set->members.count; k++) {
+        while (inp->is_seen.count <= members[k])
+            *APPEND(inp->deck.scanner->scope, inp->is_seen) = false;
+        if (!inp->is_seen.items[members[k]])
+            members[kept++] = members[k];
+        inp->is_seen.items[members[k]] = true;
+    }
+    set->members.count = kept;
+    for (Index k = 0; k < kept; k++)
+        inp->is_seen.items[members[k]] = false;
+}
+
 // Nodes or elements: a set, or else one of them.
 typedef struct {
     Index set, member;
@@ -69,6 +84,8 @@ static Mention resolve(Inp *inp, SetKind kind, Index instance, Word field) {
         scan_fail(inp->deck.scanner, "there is no %s '%s', nor a set of them before this line",
                   kind == NODE_SET ? "node" : "element",
                   word_excerpt(inp->deck.scanner->scope, field));
+    if (mention.set != NOT_FOUND)
+        drop_repeats(inp, &inp->sets.items[mention.set]);
     count_members(inp, mention_count(inp, mention));
     return mention;
 }
@@ -78,8 +95,8 @@ static void add_mentioned(Inp *inp, Index set, Mention mention) {
         set_add(inp, set, mentioned(inp, mention, k));
 }
 
-// Labels that nothing has are passed over.
-static void add_range(Inp *inp, Index set, const IdMap *labels, Word rest) {
+// Labels that nothing has are passed over, so the shorter of the range and the labels is walked.
+static void add_range(Inp *inp, Index set, const Instance *instance, SetKind kind, Word rest) {
     const int64_t first = field_integer(&inp->deck, take_field(&rest), "the first label");
     const int64_t last = field_integer(&inp->deck, take_field(&rest), "the last label");
     const Word third = take_field(&rest);
@@ -89,9 +106,14 @@ static void add_range(Inp *inp, Index set, const IdMap *labels, Word rest) {
                   "the labels must rise from the first to the last, by a step of 1 or more");
     const int64_t steps = (last - first) / step;
     count_members(inp, (double)steps + 1);
-    for (int64_t k = 0; k <= steps; k++)
-        if (id_map_find(labels, first + k * step) != NOT_FOUND)
-            set_add(inp, set, id_map_find(labels, first + k * step));
+    const Index labels = instance->listed[kind].count;
+    const bool is_wide = steps >= labels;
+    for (int64_t k = 0; k < (is_wide ? labels : steps + 1); k++) {
+        const int64_t label = is_wide ? instance->listed[kind].items[k] : first + k * step;
+        const Index member = id_map_find(&instance->labels[kind], label);
+        if (member != NOT_FOUND && label >= first && label <= last && (label - first) % step == 0)
+            set_add(inp, set, member);
+    }
 }
 
 // Its corners, and then any mid-edge nodes.
@@ -133,7 +155,7 @@ void read_set(Inp *inp, Index instance, Index line, SetKind kind) {
     EACH_DATA_LINE (data, deck, line) {
         Word rest = deck_visit(deck, data);
         if (generates)
-            add_range(inp, set, &inp->instances.items[instance].labels[kind], rest);
+            add_range(inp, set, &inp->instances.items[instance], kind, rest);
         while (!generates && rest.length > 0) {
             const Word field = take_field(&rest);
             if (field.length > 0)

@@ -94,6 +94,7 @@ static void read_section(Gmsh *gmsh, Word name) {
 Mesh read_gmsh(MeshBuilder *builder) {
     Scanner *scanner = builder->scanner;
     Gmsh gmsh = {.builder = builder, .scanner = scanner};
+    scanner->has_comment_lines = true;
     // Like Gmsh, this ignores any text between sections.
     for (; scan_to_next_word(scanner); scan_skip_line(scanner))
         if (*scanner->at == '$')

@@ -133,11 +133,21 @@ static void pass_strings(const Legacy *legacy, int64_t count) {
     pass_metadata(scanner);
 }
 
+// It may start with a #, but then has no blank after it.
+static Word read_array_name(Scanner *scanner) {
+    scanner->has_comment_lines = false;
+    Word name = scan_next_word(scanner);
+    for (; word_is(name, "#"); name = scan_next_word(scanner))
+        scan_skip_line(scanner);
+    scanner->has_comment_lines = true;
+    return name;
+}
+
 static void read_field(Legacy *legacy) {
     Scanner *scanner = legacy->scanner;
     scan_word(scanner);
     for (int64_t left = read_count(scanner); left > 0; left--) {
-        const Word name = scan_next_word(scanner);
+        const Word name = read_array_name(scanner);
         if (word_is(name, "NULL_ARRAY"))
             continue;
         const int64_t components = read_count(scanner), tuples = read_count(scanner);
@@ -197,8 +207,6 @@ static void read_section(Legacy *legacy, Word keyword) {
         read_scalars(legacy);
     } else if (word_is_in_any_case(keyword, "FIELD")) {
         read_field(legacy);
-    } else if (*keyword.start == '#') {
-        scan_rest_of_line(scanner);
     } else if (!pass_attribute(legacy, keyword)) {
         scan_fail_expected(scanner, "a keyword of VTK's, such as POINTS", keyword);
     }
@@ -211,6 +219,7 @@ static void read_header(Legacy *legacy) {
         !accept(scanner, "Version"))
         scan_fail_expected(scanner, "'# vtk DataFile Version'", scan_next_word(scanner));
     legacy->has_offsets = scan_real(scanner, "the version") >= 5;
+    scanner->has_comment_lines = true;
     scan_skip_line(scanner);
     do {
         scan_skip_line(scanner);

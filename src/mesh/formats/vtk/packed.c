@@ -120,11 +120,12 @@ static const char *take_blocks(Source *source, size_t size) {
     return bytes;
 }
 
-Bytes unpack_array(const Scanner *scanner, Packing packing, bool is_base64, size_t size) {
+Bytes unpack_array(Scanner *scanner, Packing packing, bool is_base64, size_t size) {
     Source source = {*scanner, packing, is_base64};
-    if (packing.compression != UNCOMPRESSED)
-        return (Bytes){take_blocks(&source, size), size};
-    if (take_number(&source) != size)
+    const bool is_whole = packing.compression == UNCOMPRESSED;
+    if (is_whole && take_number(&source) != size)
         fail_damaged(&source, "has another size than its count calls for");
-    return (Bytes){take(&source, size), size};
+    const Bytes bytes = {is_whole ? take(&source, size) : take_blocks(&source, size), size};
+    scanner->at = source.scanner.at;
+    return bytes;
 }

@@ -14,5 +14,5 @@ typedef struct {
 // No block may claim to grow by more. Deflate cannot pass 1,032.
 enum { LIMIT_COMPRESSION = 2000 };
 
-// The array that starts where the scanner stands, and must have `size` bytes.
-Bytes unpack_array(const Scanner *scanner, Packing packing, bool is_base64, size_t size);
+// The array that starts where the scanner stands, and must have `size` bytes. It is passed.
+Bytes unpack_array(Scanner *scanner, Packing packing, bool is_base64, size_t size);

@@ -27,6 +27,7 @@ typedef struct {
     const char *appended;
     bool appends_base64;
     Packing packing;
+    ptrdiff_t unpacked; // bytes of the file, so far
 } Xml;
 
 // Bad input may not jump out of Expat, so it is only noted.
@@ -161,7 +162,7 @@ static void read_root(Xml *xml) {
     }
 }
 
-static VtkArray read_array(const Xml *xml, const Tag *tag, int64_t count) {
+static VtkArray read_array(Xml *xml, const Tag *tag, int64_t count) {
     Scanner scanner = *xml->scanner;
     scanner.line = tag->line;
     const char *format = attribute(tag, "format");
@@ -180,8 +181,12 @@ static VtkArray read_array(const Xml *xml, const Tag *tag, int64_t count) {
         scanner.end = strchrnul(scanner.at, '<');
         return vtk_scan_array(&scanner, name, type, count);
     }
+    const char *start = scanner.at;
     const Bytes bytes = unpack_array(&scanner, xml->packing, !is_appended || xml->appends_base64,
                                      (size_t)count * type.size);
+    // Arrays that share their data could multiply it without bound.
+    if ((xml->unpacked += scanner.at - start) > scanner.end - scanner.start)
+        scan_fail(&scanner, "the arrays' offsets overlap; the file is damaged: export it again");
     scanner.start = scanner.at = bytes.data;
     scanner.end = bytes.data + bytes.size;
     scan_switch_to_binary(&scanner, xml->packing.is_big_endian);
@@ -201,7 +206,7 @@ static bool is_array_in(const Xml *xml, const Tag *tag, Index piece, const char 
          (tag) < (xml)->tags.items + (xml)->tags.count && (tag)->parent >= (piece); (tag)++)
 
 // With a NULL `name`, the section's first.
-static VtkArray require_array(const Xml *xml, Index piece, const char *section, const char *name,
+static VtkArray require_array(Xml *xml, Index piece, const char *section, const char *name,
                               int64_t count) {
     EACH_WITHIN (tag, xml, piece)
         if (is_array_in(xml, tag, piece, section) &&
@@ -219,7 +224,7 @@ static bool holds_marks(const Tag *tag) {
            (!*components || word_is(word_of(components), "1"));
 }
 
-static void read_piece(const Xml *xml, Index piece, MeshBuilder *builder) {
+static void read_piece(Xml *xml, Index piece, MeshBuilder *builder) {
     const Tag *own = &xml->tags.items[piece];
     const int64_t cells = count_attribute(xml, own, "NumberOfCells");
     VtkGrid grid = {
