@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#endif
+
 enum { CACHE_LINE = 64 };
 
 // The header in front of every allocation: a link in its scope's ring.
@@ -94,6 +100,8 @@ static void *allocate(Scope *scope, size_t count, size_t size, bool is_zeroed) {
                     (double)count * (double)size / 1e6);
 
     char *memory = allocation + overhead - (uintptr_t)(allocation + overhead) % CACHE_LINE;
+    // The slack of the alignment would hide a short overrun.
+    ASAN_POISON_MEMORY_REGION(memory + count * size, (size_t)(allocation + overhead - memory));
     Block *block = block_of(memory);
     *block = (Block){.older = scope->ring.older, .newer = &scope->ring, .allocation = allocation};
     block->older->newer = block->newer->older = block;
