@@ -2,8 +2,10 @@
 
 #include "mesh/topology.h"
 
-static const double SHORTEST_CREASE = 3; // in sizes
-static const double APEX = 2.25;         // a cone's tip lacks this many sharp angles of a full turn
+static const double SHORTEST_CREASE = 3;      // in sizes
+static const double ROUGH = 0.2;              // of a crease's own bend
+static const double SHARPEST_TURN = M_PI / 3; // of a curve, whatever the crease angle
+static const double APEX = 2.25; // a cone's tip lacks this many sharp angles of a full turn
 static const double SLIGHT_BEND = 15 * M_PI / 180, NO_BEND = 0.1 * M_PI / 180;
 
 double angle_between(Vec3 a, Vec3 b) {
@@ -76,37 +78,96 @@ static Index follow(const Skin *skin, Index side) {
     return on != back && curve_side_after(skin, on) == back ? on : NONE;
 }
 
-// The border of a group has no loose end, so it is never pruned.
-static bool prune_loose_ends(Skin *skin, double shortest) {
-    bool pruned = false;
-    for (Index s = 0; s < skin->sides.count; s++) {
-        if (!is_on_curve(skin, s) || curve_side_after(skin, s) != s)
-            continue;
-        double length = 0;
-        for (Index side = s; side != NONE && length < shortest; side = follow(skin, side))
-            length += norm(side_vector(skin, side));
-        for (Index side = s, on; side != NONE && length < shortest; side = on) {
-            on = follow(skin, side);
-            set_curve(skin, side, NONE);
-            pruned = true;
+// A curve from a fork or an end to the next.
+typedef struct {
+    double length, bend; // the mean over that length
+    double roughness;    // the mean bend of the other edges at its vertices, but for curves
+    bool is_border;      // of a group
+} Chain;
+
+static Chain measure_chain(const Skin *skin, Index first) {
+    Chain chain = {0};
+    int others = 0;
+    for (Index side = first, last = first; last != NONE;) {
+        FOR_FAN(spoke, skin, side != NONE ? side : side_twin(skin, last)) {
+            others += !is_on_curve(skin, spoke);
+            chain.roughness += is_on_curve(skin, spoke) ? 0 : side_bend(skin, spoke);
         }
+        if ((last = side) == NONE)
+            break;
+        chain.length += norm(side_vector(skin, side));
+        chain.bend += norm(side_vector(skin, side)) * side_bend(skin, side);
+        chain.is_border |= parts_groups(skin, side);
+        side = follow(skin, side) == first ? NONE : follow(skin, side);
     }
+    chain.bend /= chain.length;
+    chain.roughness /= others > 0 ? others : 1;
+    return chain;
+}
+
+// A true crease is long, stands out from its surroundings, and ends at others. A scan's sharp edges
+// fail at least two of these.
+static bool is_noise(const Skin *skin, Index first, double shortest) {
+    const Chain chain = measure_chain(skin, first);
+    const int signs = (chain.length < shortest) + (chain.roughness > ROUGH * chain.bend) +
+                      (curve_side_after(skin, first) == first);
+    return signs >= 2 && !chain.is_border;
+}
+
+// Chains are followed from each of their ends. What is then left unseen is closed loops.
+static bool prune_noise(Skin *skin, double shortest) {
+    Scope *scope = scope_open(skin->scope);
+    LIST(Index) sides = {0};
+    bool *is_seen = NEW(scope, bool, skin->sides.count), pruned = false;
+    for (int of_loops = 0; of_loops < 2; of_loops++)
+        for (Index s = 0; s < skin->sides.count; s++) {
+            if (!is_on_curve(skin, s) || is_seen[s] ||
+                (!of_loops && follow(skin, side_twin(skin, s)) != NONE))
+                continue;
+            const bool goes = is_noise(skin, s, shortest);
+            sides.count = 0;
+            for (Index side = s; side != NONE && !is_seen[side]; side = follow(skin, side)) {
+                is_seen[side] = true;
+                *APPEND(scope, sides) = side;
+            }
+            for (Index k = 0; k < sides.count && goes; k++)
+                set_curve(skin, sides.items[k], NONE);
+            pruned |= goes;
+        }
+    scope_close(scope);
     return pruned;
+}
+
+// What the angles at a vertex lack of a full turn: its share of the Gaussian curvature.
+static double angle_defect(const Skin *skin, Index vertex) {
+    double defect = 2 * M_PI;
+    FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
+        defect -= angle_between(side_vector(skin, side), side_vector(skin, side_after(skin, side)));
+    }
+    return defect;
+}
+
+// The sides of a cone have no such curvature, as those of a scan's bump do.
+static bool is_apex(const Skin *skin, Index vertex, double sharp) {
+    const double defect = angle_defect(skin, vertex);
+    if (defect <= APEX * sharp)
+        return false;
+    double nearby = 0;
+    FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
+        if (count_curves(skin, side_end(skin, side)) == 0)
+            nearby += fabs(angle_defect(skin, side_end(skin, side)));
+    }
+    return nearby < defect / 2;
 }
 
 static Standing find_standing(const Skin *skin, Index vertex, double sharp) {
     const int curves = count_curves(skin, vertex);
-    double lacking = 2 * M_PI;
-    FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
-        const Vec3 along = side_vector(skin, side);
-        if (curves == 2 && is_on_curve(skin, side)) {
-            const double angle =
-                angle_between(along, side_vector(skin, curve_side_after(skin, side)));
-            return M_PI - angle > fmin(sharp, M_PI / 3) ? AT_CORNER : ON_CURVE;
-        }
-        lacking -= angle_between(along, side_vector(skin, side_after(skin, side)));
-    }
-    return curves > 0 || lacking > APEX * sharp ? AT_CORNER : ON_PATCH;
+    if (curves != 2)
+        return curves > 0 || is_apex(skin, vertex, sharp) ? AT_CORNER : ON_PATCH;
+    const Index one = curve_side_after(skin, skin->vertices.items[vertex].side);
+    const double angle =
+        angle_between(side_vector(skin, one), side_vector(skin, curve_side_after(skin, one)));
+    return M_PI - angle > fmin(sharp, SHARPEST_TURN) ? AT_CORNER : ON_CURVE;
 }
 
 // From 1, since 0 marks a side that has no number yet.
@@ -126,14 +187,15 @@ static void number_curves(Skin *skin) {
     }
 }
 
-Index skin_find_features(Skin *skin, double sharp, double size) {
+Index find_features(Shape *shape, double sharp, double size) {
+    Skin *skin = &shape->skin;
     Scope *scratch = scope_open(skin->scope);
     for (Index s = 0; s < skin->sides.count; s++)
         if (parts_groups(skin, s) || side_bend(skin, s) > sharp)
             set_curve(skin, s, 0);
     if (sharp < M_PI / 2)
         mark_edges_of_faces(scratch, skin, size);
-    while (prune_loose_ends(skin, SHORTEST_CREASE * size))
+    while (prune_noise(skin, fmax(SHORTEST_CREASE * size, 2 * typical_thickness(shape))))
         continue;
     for (Index v = 0; v < skin->vertices.count; v++)
         skin->vertices.items[v].standing = find_standing(skin, v, sharp);

@@ -1,12 +1,12 @@
 // Which edges and vertices of a surface the mesh must keep.
 #pragma once
 
-#include "meshing/skin.h"
+#include "meshing/shape.h"
 
 // Numbers the curves and patches, finds the corners, and gives the number of patches. Until then,
 // a side's patch is the same for triangles that are in the same groups. A crease turns the surface
-// by more than `sharp` radians. One that fades out within a few times `size` is taken for noise.
-Index skin_find_features(Skin *skin, double sharp, double size);
+// by more than `sharp` radians. `size` is the length of a typical tet's edge.
+Index find_features(Shape *shape, double sharp, double size);
 
 // In radians.
 double angle_between(Vec3 a, Vec3 b);

@@ -110,8 +110,7 @@ static Attempt attempt_fill(Scope *scope, const Job *job, const FillRequest *req
     report_progress(work, "measuring the surface", 0);
     Shape shape = shape_create(scratch, skin_copy(scratch, &job->skin));
     const double size = uniform_size(&shape, request->vertices);
-    const Index patches =
-        skin_find_features(&shape.skin, request->crease_degrees * M_PI / 180, size);
+    const Index patches = find_features(&shape, request->crease_degrees * M_PI / 180, size);
     Index *class_of_patch = NEW(scratch, Index, patches);
     for (Index s = 0; s < shape.skin.sides.count; s++)
         class_of_patch[shape.skin.sides.items[s].patch] = job->skin.sides.items[s].patch;

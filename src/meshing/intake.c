@@ -56,12 +56,6 @@ static void refuse_branches(Scope *scope, const Skin *skin, Place place) {
     refuse_places(scope, pinches, "point", place);
 }
 
-static bool is_longest(const Skin *skin, Index side) {
-    const double length = norm(side_vector(skin, side));
-    return length >= norm(side_vector(skin, next_side(side))) &&
-           length >= norm(side_vector(skin, previous_side(side)));
-}
-
 // A flat triangle has no normal to find creases by. A needle goes with its short edge, and a cap,
 // as closes a T-junction, with its long one.
 static bool remove_flat_triangles(Skin *skin, double negligible) {
@@ -73,7 +67,7 @@ static bool remove_flat_triangles(Skin *skin, double negligible) {
         const double height = norm(side_area(skin, s)) / length;
         if (length < negligible && skin_can_collapse(skin, s))
             skin_collapse(skin, s);
-        else if (height < fmin(negligible, 1e-3 * length) && is_longest(skin, s) &&
+        else if (height < fmin(negligible, 1e-3 * length) && is_longest_side(skin, s) &&
                  skin_can_flip(skin, s))
             skin_flip(skin, s);
         else

@@ -34,6 +34,9 @@ static inline double roundness(const Vec3 at[4]) {
 // No edit makes a tet less round, so that round-off cannot hide an inverted one.
 #define LEAST_ROUNDNESS 1e-7
 
+// In sizes: how near to the skin a vertex inside may come.
+#define LEAST_DEPTH 0.35
+
 // How much a tet costs. An edit is made if it lowers the sum.
 typedef enum {
     // The error of interpolating |x|² linearly, which Delaunay's tets minimise (Chen and Xu 2004).

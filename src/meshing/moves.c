@@ -45,20 +45,39 @@ static double cost_at(const Mover *mover, Index vertex, Vec3 point) {
     return sum;
 }
 
-// To the mean of its tets' circumcentres, weighted by volume / size³ (Alliez et al. 2005).
+// The energy does not mind a vertex that is pressed against the skin, but shapes do.
+static bool has_room(const Mover *mover, Index v, Vec3 point) {
+    const TetVertex *vertex = &mover->tets->vertices.items[v];
+    FOR_USES(use, mover, v) {
+        Vec3 at[4];
+        gather_use(mover->tets, *use, point, at);
+        if (!(roundness(at) > LEAST_ROUNDNESS))
+            return false;
+        if (mover->tets->cells.items[*use / 4].across[*use % 4] >= 0)
+            continue;
+        const Vec3 inward = normalized(cross(sub(at[3], at[1]), sub(at[2], at[1])));
+        if (dot(inward, sub(point, at[1])) < LEAST_DEPTH * vertex->size &&
+            dot(inward, sub(point, vertex->point)) < 0)
+            return false;
+    }
+    return true;
+}
+
+// To the mean of its tets' circumcentres, weighted by volume / size⁴. With the size³ of Alliez et
+// al. 2005, vertices drift from fine regions into coarse ones, where the skin does not follow.
 static void lower_energy(const Mover *mover, Index v) {
     Vec3 *point = &mover->tets->vertices.items[v].point, pull = {0};
     double weights = 0;
     FOR_USES(use, mover, v) {
         Vec3 at[4];
         const double size = gather_use(mover->tets, *use, *point, at);
-        const double density = 1 / (size * size * size);
+        const double density = 1 / (size * size * size * size);
         pull = add_scaled(pull, density, circumcenter_moment(at));
         weights += 2 * density * six_volumes(at);
     }
     double share = OVERSHOOT / weights;
     for (int halving = 0; halving < MOST_HALVINGS; halving++, share /= 2)
-        if (cost_at(mover, v, add_scaled(*point, share, pull)) < INFINITY) {
+        if (has_room(mover, v, add_scaled(*point, share, pull))) {
             *point = add_scaled(*point, share, pull);
             return;
         }

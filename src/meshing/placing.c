@@ -8,6 +8,7 @@
 enum { MOST_TRIALS = 8 };
 
 static const double CLOSE_ENOUGH = 0.025; // in the scale
+static const double MOST_ON_SKIN = 0.985; // the share aimed at, for a shape with no room inside
 
 // The factor f on the scale with on_skin / f² + inside / f³ = wanted.
 static double rescaling(double on_skin, double inside, double wanted) {
@@ -22,8 +23,9 @@ static double try_scale(Placing *trial, const Shape *shape, const FillRequest *r
                         int threads) {
     Skin *skin = &trial->skin;
     *skin = remesh(trial->scope, shape, &trial->sizing, request->seed, threads);
+    const double excess = skin->vertices.count / (MOST_ON_SKIN * request->vertices);
     if (skin->vertices.count > request->vertices)
-        return 1.05 * pow((double)skin->vertices.count / request->vertices, 0.6);
+        return fmax(pow(excess, 0.6), 1 + 2.0 / request->vertices);
     const Conforming conforming = conform(trial->scope, skin, shape, request->vertices);
     if (!conforming.is_done) {
         trial->trouble = conforming.trouble;
@@ -34,7 +36,7 @@ static double try_scale(Placing *trial, const Shape *shape, const FillRequest *r
     const double inside = seed_inside(tets, conforming.step, &trial->sizing, request->vertices);
     for (Index v = 0; v < skin->vertices.count; v++)
         tets->vertices.items[v].point = skin_point(skin, tets->vertices.items[v].origin);
-    return rescaling(skin->vertices.count, inside, request->vertices);
+    return fmax(sqrt(excess), rescaling(skin->vertices.count, inside, request->vertices));
 }
 
 Placing place_vertices(Scope *scope, const Shape *shape, Sizing sizing, const FillRequest *request,

@@ -187,7 +187,8 @@ static void compact(Scope *scope, Skin *skin) {
     scope_close(old);
 }
 
-// Smoothing waits until the triangles are about the right size, since it would wear details away.
+// Splits wait for most collapses, or each sliver of a CAD file's fan would be cut into many. And
+// smoothing waits until the triangles are about the right size, since it would wear details away.
 static void settle(Scope *scope, Remesher *remesher) {
     Skin *skin = &remesher->skin;
     for (int round = 0, settled = 0; round < MOST_ROUNDS && settled < SETTLING_ROUNDS; round++) {
@@ -195,10 +196,12 @@ static void settle(Scope *scope, Remesher *remesher) {
         parallel_for(remesher->threads, skin->vertices.count, find_sizes, remesher);
         if (settled > 0)
             steer(remesher);
-        Index changes = split_long_edges(remesher);
+        Index changes = collapse_short_edges(remesher);
         flip_edges(skin);
-        changes += collapse_short_edges(remesher);
-        flip_edges(skin);
+        if (settled > 0 || changes < SETTLED * skin->vertices.count) {
+            changes += split_long_edges(remesher);
+            flip_edges(skin);
+        }
         compact(scope, skin);
         settled +=
             settled > 0 || changes < SETTLED * skin->vertices.count || round > MOST_ROUNDS / 2;

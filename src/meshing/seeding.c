@@ -7,8 +7,7 @@
 #include "meshing/predicates.h"
 
 // All in sizes. With no radius above the first, smoothed edges come out as long as the skin's.
-static const double FITTING_RADIUS = 0.8, FIRST_RADIUS = 4, LEAST_RADIUS = 0.6;
-static const double LEAST_DEPTH = 0.35; // of a vertex below the skin
+static const double FITTING_RADIUS = 0.68, FIRST_RADIUS = 4, LEAST_RADIUS = 0.5;
 
 static bool has_room(const Tets *tets, double step, Vec3 point, double depth) {
     for (Index n = 0; n < tets->cavity.count; n++) {

@@ -6,12 +6,19 @@
 
 typedef struct {
     Skin skin;
-    const BoxTree *tree; // of its triangles
+    // A long thin triangle has several boxes in a row, or those of a fan would all overlap.
+    const BoxTree *tree;
+    Index box_count, *triangle_of;
     Bounds bounds;
     double area, volume;
 } Shape;
 
 Shape shape_create(Scope *scope, Skin skin);
+
+// A ball's radius, or 1.5 times a wall's thickness.
+static inline double typical_thickness(const Shape *shape) {
+    return 3 * shape->volume / shape->area;
+}
 
 // Where on the surface a point belongs: on a curve, or with NONE for that, on a part of a patch
 // that faces the way of `normal`. So it never jumps a crease, or through a thin wall.
@@ -23,6 +30,7 @@ typedef struct {
 // Moves a point to the nearest one of its home, unless that is further than `reach`.
 bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point);
 
-// How far a ray from a point of a triangle goes before it meets another; at most `reach`.
+// How far a ray from a point of a triangle goes before it meets another; at most `reach`. One that
+// it meets aslant is no opposite wall but the far side of a crease, and does not count.
 double shape_clearance(const Shape *shape, Index triangle, Vec3 point, Vec3 direction,
                        double reach);

@@ -10,7 +10,7 @@
 
 enum { SMOOTHING_PASSES = 3 };
 
-// Feature sizes are held within these multiples of the typical one, 3 × volume / area, so that
+// Feature sizes are held within these multiples of the typical thickness, so that
 // neither noise nor the edge of a wedge takes all the vertices.
 static const double SMALLEST = 1.0 / 6, LARGEST = 4;
 // Lengths that grow faster with distance leave no room for well-shaped tets.
@@ -54,8 +54,10 @@ typedef struct {
 static void scatter(Scope *scope, Samples *samples, double spacing) {
     const Skin *skin = &samples->shape->skin;
     double owed = 1;
-    for (Index k = 0; k < skin->sides.count / 3; k++) {
-        const Index t = tree_order(samples->shape->tree)[k];
+    for (Index k = 0; k < samples->shape->box_count; k++) {
+        const Index box = tree_order(samples->shape->tree)[k], t = samples->shape->triangle_of[box];
+        if (box > 0 && samples->shape->triangle_of[box - 1] == t)
+            continue;
         owed += norm(side_area(skin, 3 * t)) / (2 * spacing * spacing);
         const Index count = (Index)owed;
         owed -= count;
@@ -93,8 +95,7 @@ double uniform_size(const Shape *shape, Index vertices) {
 
 Sizing sizing_create(Scope *scope, const Shape *shape, double gradation, double size, int threads) {
     Scope *scratch = scope_open(scope);
-    Samples samples = {shape, 3 * shape->volume / shape->area,
-                       curvature_radii(scratch, &shape->skin)};
+    Samples samples = {shape, typical_thickness(shape), curvature_radii(scratch, &shape->skin)};
     const double spacing = fmax(samples.typical / 16, size / 3);
     scatter(scratch, &samples, spacing);
     const Index count = samples.cones.count;
@@ -107,7 +108,7 @@ Sizing sizing_create(Scope *scope, const Shape *shape, double gradation, double 
             cones_height(sizing.feature_size, gradation, samples.cones.items[k].tip, INFINITY);
         density += pow(height + fmin(gradation, 1) * height / 4, -2) / count;
     }
-    sizing.scale = size * sqrt(density);
+    sizing.scale = 1.2 * size * sqrt(density);
     scope_close(scratch);
     return sizing;
 }

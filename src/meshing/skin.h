@@ -85,7 +85,13 @@ static inline Vec3 side_area(const Skin *skin, Index side) {
     return cross(side_vector(skin, side), side_vector(skin, next_side(side)));
 }
 
-// Both have patch 0 and no curves. A side without exactly one twin has NONE.
+static inline bool is_longest_side(const Skin *skin, Index side) {
+    const double length = norm(side_vector(skin, side));
+    return length >= norm(side_vector(skin, next_side(side))) &&
+           length >= norm(side_vector(skin, previous_side(side)));
+}
+
+// The skin has patch 0 and no curves. A side without exactly one twin has NONE.
 Skin skin_of_triangles(Scope *scope, const Triangles *surface);
 Triangles skin_triangles(Scope *scope, const Skin *skin);
 

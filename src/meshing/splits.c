@@ -17,13 +17,17 @@ static int longest_first(const void *a, const void *b) {
                                     : (one->tet > other->tet) - (one->tet < other->tet);
 }
 
+// An edge inside counts half, since it is want of room inside that leaves vertices over.
 static Candidate longest_edge(const Tets *tets, const Skin *skin, Index t) {
     Candidate longest = {0, t};
     for (int edge = 0; edge < 6 && !is_free(tets, t); edge++) {
         const Index *corners = tets->cells.items[t].corners;
         const Ring ends = {corners[EDGE_CORNERS[edge][0]], corners[EDGE_CORNERS[edge][1]]};
         const TetVertex *a = &tets->vertices.items[ends.a], *b = &tets->vertices.items[ends.b];
-        const double span = 2 * norm(sub(a->point, b->point)) / (a->size + b->size);
+        double span = 2 * norm(sub(a->point, b->point)) / (a->size + b->size);
+        const Index *across = tets->cells.items[t].across;
+        if (across[EDGE_CORNERS[edge][2]] >= 0 && across[EDGE_CORNERS[edge][3]] >= 0)
+            span /= 2;
         if (span > longest.span && !ring_is_on_curve(tets, skin, &ends))
             longest = (Candidate){span, t, edge};
     }
