@@ -77,3 +77,27 @@ def from_surface(points, vertices, triangles):
         height = np.abs((points - corners[0]) @ normal) / np.linalg.norm(normal)
         least = np.where(over, height.clip(max=least), least)
     return least
+
+
+def turned(profile, around, closed=False):
+    """The surface of revolution about z of (radius, height) pairs, which has fans on the axis."""
+    angles = 2 * np.pi * np.arange(around) / around
+    points, rings = [], []
+    for radius, z in profile:
+        rings.append(len(points) + np.arange(around) * (radius > 0))
+        points += [
+            (radius * np.cos(a), radius * np.sin(a), z) for a in angles[: None if radius else 1]
+        ]
+    faces = []
+    for low, high in itertools.pairwise(rings + rings[:closed]):
+        quads = np.column_stack([low, np.roll(low, -1), np.roll(high, -1), high])
+        faces += [t for t in quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3) if len(set(t)) == 3]
+    return np.array(points), np.array(faces)
+
+
+def sphere(radius=1, center=0, rings=24):
+    angles = np.pi * np.arange(1, rings) / rings
+    points, faces = turned(
+        [(0, -1), *np.column_stack([np.sin(angles), -np.cos(angles)]), (0, 1)], 2 * rings
+    )
+    return radius * points + center, faces

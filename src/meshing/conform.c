@@ -11,6 +11,7 @@ enum { MOST_ROUNDS = 40 };
 typedef struct {
     Skin *skin;
     const Shape *shape;
+    const Spread *spread;
     Tets tets;
     double step;
     Vec3 trouble;
@@ -20,10 +21,17 @@ static Index in_tets(Index skin_vertex) {
     return skin_vertex + OUTER_VERTICES;
 }
 
+static Vec3 shift_of(const Matching *matching, Index v) {
+    const Skin *skin = matching->skin;
+    const Index patch = skin->sides.items[skin->vertices.items[v].side].patch;
+    return lattice_point(matching->step, matching->spread->shift[patch]);
+}
+
 static Index add_vertex(Matching *matching, Index v) {
     const SkinVertex *vertex = &matching->skin->vertices.items[v];
-    *APPEND(matching->tets.scope, matching->tets.vertices) = (TetVertex){
-        lattice_point(matching->step, vertex->point), vertex->size, NONE, v, vertex->standing};
+    *APPEND(matching->tets.scope, matching->tets.vertices) =
+        (TetVertex){add(lattice_point(matching->step, vertex->point), shift_of(matching, v)),
+                    vertex->size, NONE, v, vertex->standing};
     return in_tets(v);
 }
 
@@ -131,20 +139,24 @@ static const bool *find_inside(Scope *scope, Matching *matching) {
     return inside;
 }
 
-Conforming conform(Scope *scope, Skin *skin, const Shape *shape, Index most) {
+Conforming conform(Scope *scope, Skin *skin, const Shape *shape, const Spread *spread, Index most) {
     Scope *scratch = scope_open(scope);
-    Matching matching = {skin, shape};
-    matching.tets = delaunay_start(scratch, shape->bounds, &matching.step);
+    Matching matching = {skin, shape, spread};
+    matching.tets = delaunay_start(scratch, spread->bounds, &matching.step);
     for (Index v = 0; v < skin->vertices.count; v++)
         add_vertex(&matching, v);
     const Index twin = delaunay_insert_all(&matching.tets, matching.step);
     if (twin != NONE)
-        matching.trouble = tets_point(&matching.tets, twin);
+        matching.trouble = skin_point(skin, twin - OUTER_VERTICES);
     const bool *inside =
         twin == NONE && match_triangles(&matching, most) ? find_inside(scratch, &matching) : NULL;
     Conforming result = {inside != NULL, matching.trouble, .step = matching.step};
     if (inside)
         result.tets = tets_sorted(scope_open(scope), &matching.tets, inside);
+    for (Index v = 0; v < result.tets.vertices.count; v++) {
+        TetVertex *vertex = &result.tets.vertices.items[v];
+        vertex->point = lattice_point(matching.step, skin_point(skin, vertex->origin));
+    }
     scope_close(scratch);
     return result;
 }

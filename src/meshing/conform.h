@@ -1,7 +1,7 @@
 // The Delaunay tets inside a skin, which have its triangles as faces.
 #pragma once
 
-#include "meshing/shape.h"
+#include "meshing/spread.h"
 #include "meshing/tets.h"
 
 typedef struct {
@@ -12,4 +12,4 @@ typedef struct {
 } Conforming;
 
 // Flips and splits the skin where it must, up to `most` vertices.
-Conforming conform(Scope *scope, Skin *skin, const Shape *shape, Index most);
+Conforming conform(Scope *scope, Skin *skin, const Shape *shape, const Spread *spread, Index most);

@@ -1,7 +1,5 @@
 #include "meshing/features.h"
 
-#include "mesh/topology.h"
-
 static const double SHORTEST_CREASE = 3;      // in sizes
 static const double ROUGH = 0.2;              // of a crease's own bend
 static const double SHARPEST_TURN = M_PI / 3; // of a curve, whatever the crease angle
@@ -31,23 +29,15 @@ static bool parts_groups(const Skin *skin, Index side) {
     return skin->sides.items[side].patch != skin->sides.items[side_twin(skin, side)].patch;
 }
 
-// Numbers the regions of triangles that edges join which are on no curve, and bend by no more.
-static Index find_regions(Scope *scope, const Skin *skin, double bend, Index *region) {
-    const Index count = skin->sides.count / 3;
-    const VertexGraph graph = {NEW(scope, Index, count + 1), NEW(scope, Index, 3 * count)};
-    for (Index s = 0; s < skin->sides.count; s++) {
-        const bool joins = !is_on_curve(skin, s) && side_bend(skin, s) <= bend;
-        graph.neighbours[s] = (joins ? side_twin(skin, s) : s) / 3;
-        graph.first[s / 3 + 1] = s + 1;
-    }
-    return graph_components(scope, graph, count, NULL, region);
+static bool parts_planes(const Skin *skin, Index side) {
+    return is_on_curve(skin, side) || side_bend(skin, side) > NO_BEND;
 }
 
 // A slighter bend is no faceting of a curved surface if it lies between two plane faces that are
 // both wider than the tets, and not single triangles: a roof's ridge, or a shallow chamfer.
 static void mark_edges_of_faces(Scope *scope, Skin *skin, double size) {
     Index *face = NEW(scope, Index, skin->sides.count / 3);
-    const Index count = find_regions(scope, skin, NO_BEND, face);
+    const Index count = skin_find_regions(scope, skin, parts_planes, face);
     double *room = NEW(scope, double, count); // 2 area − size × perimeter
     Index *sides = NEW(scope, Index, count);
     for (Index s = 0; s < skin->sides.count; s++) {
@@ -187,7 +177,7 @@ static void number_curves(Skin *skin) {
     }
 }
 
-Index find_features(Shape *shape, double sharp, double size) {
+void find_features(Shape *shape, double sharp, double size) {
     Skin *skin = &shape->skin;
     Scope *scratch = scope_open(skin->scope);
     for (Index s = 0; s < skin->sides.count; s++)
@@ -201,9 +191,8 @@ Index find_features(Shape *shape, double sharp, double size) {
         skin->vertices.items[v].standing = find_standing(skin, v, sharp);
     number_curves(skin);
     Index *patch = NEW(scratch, Index, skin->sides.count / 3);
-    const Index count = find_regions(scratch, skin, INFINITY, patch);
+    shape->patch_count = skin_find_regions(scratch, skin, is_on_curve, patch);
     for (Index s = 0; s < skin->sides.count; s++)
         skin->sides.items[s].patch = patch[s / 3];
     scope_close(scratch);
-    return count;
 }

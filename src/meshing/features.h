@@ -3,10 +3,10 @@
 
 #include "meshing/shape.h"
 
-// Numbers the curves and patches, finds the corners, and gives the number of patches. Until then,
+// Numbers the curves and patches, and finds the corners. Until then,
 // a side's patch is the same for triangles that are in the same groups. A crease turns the surface
 // by more than `sharp` radians. `size` is the length of a typical tet's edge.
-Index find_features(Shape *shape, double sharp, double size);
+void find_features(Shape *shape, double sharp, double size);
 
 // In radians.
 double angle_between(Vec3 a, Vec3 b);

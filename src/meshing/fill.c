@@ -110,8 +110,8 @@ static Attempt attempt_fill(Scope *scope, const Job *job, const FillRequest *req
     report_progress(work, "measuring the surface", 0);
     Shape shape = shape_create(scratch, skin_copy(scratch, &job->skin));
     const double size = uniform_size(&shape, request->vertices);
-    const Index patches = find_features(&shape, request->crease_degrees * M_PI / 180, size);
-    Index *class_of_patch = NEW(scratch, Index, patches);
+    find_features(&shape, request->crease_degrees * M_PI / 180, size);
+    Index *class_of_patch = NEW(scratch, Index, shape.patch_count);
     for (Index s = 0; s < shape.skin.sides.count; s++)
         class_of_patch[shape.skin.sides.items[s].patch] = job->skin.sides.items[s].patch;
     const Sizing sizing = sizing_create(scratch, &shape, request->gradation, size, work->threads);
@@ -147,7 +147,8 @@ static _Noreturn void refuse_too_few(Scope *scope, const Job *job, FillRequest r
     const FillWork quiet = {job->work->threads};
     for (int k = 0; request.vertices < MOST_SUGGESTED && attempt.least_skin < MOST_SUGGESTED; k++) {
         report_progress(job->work, "finding how many vertices it needs", 1 - pow(0.8, k));
-        request.vertices = rounded_count(fmax(1.5 * request.vertices, attempt.least_skin));
+        const double growth = fmax(1.5, attempt.coarseness / REFUSED_LOSS);
+        request.vertices = rounded_count(fmax(growth * request.vertices, attempt.least_skin));
         Scope *scratch = scope_open(scope);
         attempt = attempt_fill(scratch, job, &request, &quiet);
         if (!attempt.fault)

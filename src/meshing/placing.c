@@ -19,14 +19,14 @@ static double rescaling(double on_skin, double inside, double wanted) {
 }
 
 // Gives the factor that the scale should change by. The trial's tets are empty if it failed.
-static double try_scale(Placing *trial, const Shape *shape, const FillRequest *request,
-                        int threads) {
+static double try_scale(Placing *trial, const Shape *shape, const Spread *spread,
+                        const FillRequest *request, int threads) {
     Skin *skin = &trial->skin;
     *skin = remesh(trial->scope, shape, &trial->sizing, request->seed, threads);
     const double excess = skin->vertices.count / (MOST_ON_SKIN * request->vertices);
     if (skin->vertices.count > request->vertices)
         return fmax(pow(excess, 0.6), 1 + 2.0 / request->vertices);
-    const Conforming conforming = conform(trial->scope, skin, shape, request->vertices);
+    const Conforming conforming = conform(trial->scope, skin, shape, spread, request->vertices);
     if (!conforming.is_done) {
         trial->trouble = conforming.trouble;
         return skin->vertices.count > request->vertices ? 1.1 : 0.97;
@@ -41,17 +41,19 @@ static double try_scale(Placing *trial, const Shape *shape, const FillRequest *r
 
 Placing place_vertices(Scope *scope, const Shape *shape, Sizing sizing, const FillRequest *request,
                        const FillWork *work) {
-    Placing best = {.least_skin = INT32_MAX, .trouble.x = NAN};
+    const Spread spread = spread_solids(scope, shape);
+    Placing best = {.trouble.x = NAN};
     double least_error = INFINITY;
+    Index least_skin = INT32_MAX;
     for (int k = 0; k < MOST_TRIALS && least_error > CLOSE_ENOUGH * fmax(1, k - 2); k++) {
         report_progress(work, "placing vertices", 1 - pow(0.5, k));
         Placing trial = {scope_open(scope), sizing, .trouble = best.trouble};
-        const double factor = try_scale(&trial, shape, request, work->threads);
+        const double factor = try_scale(&trial, shape, &spread, request, work->threads);
         sizing.scale *= factor;
+        const Index on_skin = trial.skin.vertices.count;
+        const bool is_hopeless = on_skin > 1.2 * request->vertices && on_skin > 0.9 * least_skin;
+        least_skin = on_skin < least_skin ? on_skin : least_skin;
         best.trouble = trial.trouble;
-        trial.least_skin = best.least_skin = trial.skin.vertices.count < best.least_skin
-                                                 ? trial.skin.vertices.count
-                                                 : best.least_skin;
         Scope *discarded = trial.scope;
         if (trial.tets.cells.count > 0 && fabs(log(factor)) < least_error) {
             least_error = fabs(log(factor));
@@ -60,7 +62,10 @@ Placing place_vertices(Scope *scope, const Shape *shape, Sizing sizing, const Fi
         }
         if (discarded)
             scope_close(discarded);
+        if (is_hopeless)
+            break;
     }
     report_progress(work, "placing vertices", 1);
+    best.least_skin = least_skin;
     return best;
 }

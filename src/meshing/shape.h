@@ -9,6 +9,7 @@ typedef struct {
     // A long thin triangle has several boxes in a row, or those of a fan would all overlap.
     const BoxTree *tree;
     Index box_count, *triangle_of;
+    Index patch_count; // once its features are found
     Bounds bounds;
     double area, volume;
 } Shape;

@@ -1,6 +1,6 @@
 #include "meshing/skin.h"
 
-#include "base/buckets.h"
+#include "mesh/topology.h"
 
 #include <stdlib.h>
 
@@ -75,6 +75,17 @@ Skin skin_copy(Scope *scope, const Skin *skin) {
     }
     scope_close(scratch);
     return copy;
+}
+
+Index skin_find_regions(Scope *scope, const Skin *skin, bool (*is_border)(const Skin *, Index side),
+                        Index *region) {
+    const Index count = skin->sides.count / 3;
+    const VertexGraph graph = {NEW(scope, Index, count + 1), NEW(scope, Index, 3 * count)};
+    for (Index s = 0; s < skin->sides.count; s++) {
+        graph.neighbours[s] = (is_border && is_border(skin, s) ? s : side_twin(skin, s)) / 3;
+        graph.first[s / 3 + 1] = s + 1;
+    }
+    return graph_components(scope, graph, count, NULL, region);
 }
 
 // Goes round both vertices at once, and so only as far as the one with fewer sides.

@@ -98,6 +98,11 @@ Triangles skin_triangles(Scope *scope, const Skin *skin);
 // Without the vertices and triangles that are gone.
 Skin skin_copy(Scope *scope, const Skin *skin);
 
+// Numbers the regions of triangles that no border parts, and gives how many there are. With NULL,
+// these are the connected pieces.
+Index skin_find_regions(Scope *scope, const Skin *skin, bool (*is_border)(const Skin *, Index side),
+                        Index *region);
+
 // The side from one vertex to another, or NONE.
 Index skin_find_side(const Skin *skin, Index from, Index to);
 
