@@ -150,7 +150,33 @@ static _Noreturn void fail_syntax(const YamlEvents *events) {
                error ? error->msg : "a value cannot start like this", cure_for_line(source));
 }
 
+static void release_pieces(void *pieces) {
+    fy_token_iter_destroy(pieces);
+}
+
+// By its pieces, since fy_token_get_text() of libfyaml 0.7 leaves the end of some blocks unset.
+static const char *block_text(const YamlEvents *events, struct fy_token *token) {
+    Scope *scratch = scope_open(events->scope);
+    struct fy_token_iter *pieces = fy_token_iter_create(token);
+    int error = !pieces;
+    if (pieces)
+        scope_defer(scratch, release_pieces, pieces);
+    LIST(char) text = {0};
+    for (const struct fy_iter_chunk *piece = NULL;
+         !error && (piece = fy_token_iter_chunk_next(pieces, piece, &error));)
+        for (size_t k = 0; k < piece->len; k++)
+            *APPEND(events->keep, text) = piece->str[k];
+    if (error)
+        fail_system(events->scope, "out of memory while reading the scene");
+    scope_close(scratch);
+    *APPEND(events->keep, text) = '\0';
+    return text.items;
+}
+
 static const char *token_text(const YamlEvents *events, struct fy_token *token) {
+    const enum fy_scalar_style style = fy_token_scalar_style(token);
+    if (style == FYSS_LITERAL || style == FYSS_FOLDED)
+        return block_text(events, token);
     size_t length = 0;
     const char *text = token ? fy_token_get_text(token, &length) : "";
     if (!text || memchr(text, 0, length))
