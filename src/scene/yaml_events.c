@@ -158,16 +158,18 @@ static void release_pieces(void *pieces) {
 static const char *block_text(const YamlEvents *events, struct fy_token *token) {
     Scope *scratch = scope_open(events->scope);
     struct fy_token_iter *pieces = fy_token_iter_create(token);
-    int error = !pieces;
-    if (pieces)
-        scope_defer(scratch, release_pieces, pieces);
+    if (!pieces)
+        fail_system(events->scope, "out of memory while reading the scene");
+    scope_defer(scratch, release_pieces, pieces);
+    int error = 0;
     LIST(char) text = {0};
     for (const struct fy_iter_chunk *piece = NULL;
-         !error && (piece = fy_token_iter_chunk_next(pieces, piece, &error));)
+         (piece = fy_token_iter_chunk_next(pieces, piece, &error));)
         for (size_t k = 0; k < piece->len; k++)
             *APPEND(events->keep, text) = piece->str[k];
     if (error)
-        fail_system(events->scope, "out of memory while reading the scene");
+        fail_input(events->scope, at_line(events, events->line),
+                   "no text can be read after '>' or '|'; give it on the next lines, indented");
     scope_close(scratch);
     *APPEND(events->keep, text) = '\0';
     return text.items;
