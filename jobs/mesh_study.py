@@ -27,7 +27,8 @@ SHAPES = {
     "torus": ("Torus(1) = {0, 0, 0, 1, 0.4};", 0.05),
     "cavity": (
         "Sphere(1) = {0, 0, 0, 1}; Sphere(2) = {0.2, 0, 0, 0.4};"
-        "BooleanDifference{Volume{1}; Delete;}{Volume{2}; Delete;}",
+        "BooleanDifference{Volume{1}; Delete;}{Volume{2}; Delete;}"
+        "Mesh.StlOneSolidPerSurface = 1;",  # or Gmsh cannot tell the cavity from the matter
         0.06,
     ),
     "bracket": (
@@ -55,7 +56,8 @@ def timed(*command: str) -> tuple[float, float]:
 
 
 def ask(*words: str) -> dict[str, float]:
-    return dict(json.loads(subprocess.check_output([PROGRAM, *words, "--json"])))
+    answer = subprocess.run([PROGRAM, *words, "--json"], check=True, capture_output=True)
+    return dict(json.loads(answer.stdout))
 
 
 def draw(name: str) -> float:
@@ -93,8 +95,10 @@ def print_row(shape: str, mesher: str, command: list[str], path: str) -> int:
     points, tets = read_tets(path)
     measured = shapes_of(points, tets)
     ratios, skin = measured.ratios, meshio.read("surface.stl").cells_dict["triangle"]
-    if measured.volumes.min() <= 0 or genera(skin_of(tets)) != genera(skin.astype(np.int64)):
-        sys.exit(f"{mesher} inverted a tet of the {shape}, or changed its topology")
+    if measured.volumes.min() <= 0:
+        mesher += " (has inverted tets)"
+    if genera(skin_of(tets)) != genera(skin.astype(np.int64)):
+        mesher += " (has another topology)"
     error = measured.volumes.sum() / ask("info", "surface.stl")["volume"] - 1
     print(
         f"| {shape} | {mesher} | {len(points):,} | {round(100 * error, 2) + 0:+.2f} % "
@@ -110,20 +114,18 @@ def fill_command(vertices: int, *options: str) -> list[str]:
     return [PROGRAM, "mesh", "surface.stl", "--vertices", str(vertices), *options, "-o", "own.msh"]
 
 
-def gmsh_command(length: float, settings: str) -> list[str]:
+def gmsh_command(length: float, algorithm: int) -> list[str]:
     Path("fill.geo").write_text(
-        'Merge "surface.stl"; Surface Loop(1) = {1}; Volume(1) = {1};\n'
-        f"Mesh.MeshSizeMax = {length}; {settings}\n"
+        'Merge "surface.stl"; Surface Loop(1) = Surface{:}; Volume(1) = {1};\n'
+        f"Mesh.MeshSizeMax = {length}; Mesh.Algorithm3D = {algorithm};\n"
     )
     return ["gmsh", "-3", "-nt", THREADS, "-bin", "fill.geo", "-o", "gmsh.msh"]
 
 
 def compare(shape: str, length: float) -> None:
     """Pliant is asked for as many vertices as Gmsh's HXT makes."""
-    hxt = gmsh_command(length, "Mesh.Algorithm3D = 10;")
-    vertices = print_row(shape, "Gmsh, HXT", hxt, "gmsh.msh")
-    netgen = gmsh_command(length, "Mesh.OptimizeNetgen = 1;")
-    print_row("", "Gmsh, Netgen's optimiser", netgen, "gmsh.msh")
+    vertices = print_row(shape, "Gmsh, HXT", gmsh_command(length, 10), "gmsh.msh")
+    print_row("", "Gmsh, Delaunay", gmsh_command(length, 1), "gmsh.msh")
     if shape == "cavity":  # TetGen fills all that no seed empties
         surface = meshio.read("surface.stl")
         lines = [f"{len(surface.points)} 3 0 0"]

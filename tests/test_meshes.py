@@ -172,9 +172,10 @@ def test_any_bytes_in_a_name_make_valid_json(tmp_path):
     [
         (cube(1e6, 2, inward=True), 8),
         (cube(0, 3) + cube(1, 1, inward=True), 26),
+        (cube(0, 3) + cube(1, 1), 26),
         (cube(0, 3) + cube(5, 1, inward=True), 28),
     ],
-    ids=["far and inside out", "cavity", "apart"],
+    ids=["far and inside out", "cavity", "cavity wound alike", "apart"],
 )
 def test_the_volume_within_a_closed_surface(tmp_path, text, volume):
     report = info(save(tmp_path, "a.obj", text))

@@ -24,6 +24,16 @@ static inline Bounds triangle_bounds(const Triangles *triangles, Index t) {
     return bounds;
 }
 
+// Of a closed surface that faces outward.
+static inline double triangles_volume(const Triangles *surface) {
+    const Vec3 *points = surface->points, apex = points[surface->corners[0]];
+    double sum = 0;
+    for (const Index *c = surface->corners; c < surface->corners + 3 * surface->count; c += 3)
+        sum += dot(sub(points[c[0]], apex),
+                   cross(sub(points[c[1]], points[c[0]]), sub(points[c[2]], points[c[0]])));
+    return sum / 6;
+}
+
 // The share of all directions from a point that a triangle covers, positive from behind it (Van
 // Oosterom and Strackee 1983). Over a closed surface they sum to 1 inside, and to 0 outside.
 static inline double triangle_winding(const Vec3 corners[3], Vec3 point) {

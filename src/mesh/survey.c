@@ -3,6 +3,7 @@
 #include "geometry/halving.h"
 #include "mesh/crossings.h"
 #include "mesh/edit.h"
+#include "mesh/enclosure.h"
 #include "mesh/quadratic.h"
 #include "mesh/quality.h"
 #include "mesh/surface.h"
@@ -251,6 +252,19 @@ static void count_holes(Scope *scope, const Skin *skin, Survey *survey) {
         survey->defects[HOLES] -= !(survey->vertex_marks[v] >> HOLES & 1);
 }
 
+// NaN unless every sheet is closed. Cavities count however they are wound.
+static double enclosed_volume(Scope *scope, const Mesh *mesh, const Winding *winding) {
+    for (Index p = 0; p < winding->sheet_count; p++)
+        if (!winding->sheets[p].closed)
+            return NAN;
+    if (winding->sheet_count == 1)
+        return fabs(winding->sheets[0].volume);
+    Triangles surface = mesh_triangles(mesh);
+    surface.corners = COPY(scope, surface.corners, 3 * surface.count);
+    surface_orient(scope, &surface);
+    return triangles_volume(&surface);
+}
+
 static void survey_surface(Scope *scope, const Mesh *mesh, Survey *survey) {
     const Skin skin = {*mesh, NULL, mesh_simplices(scope, mesh, TRIANGLES, SEGMENTS)};
     survey_skin(scope, &skin, survey);
@@ -263,7 +277,7 @@ static void survey_surface(Scope *scope, const Mesh *mesh, Survey *survey) {
         count_cell(survey, t, NON_ORIENTABLE_TRIANGLES, !sheet->orientable);
     }
     survey->closed = survey->defects[BOUNDARY_EDGES] == 0;
-    survey->volume = survey->closed ? enclosed_volume(scope, &winding) : 0;
+    survey->volume = survey->closed ? enclosed_volume(scope, mesh, &winding) : 0;
 }
 
 static void survey_curves(Scope *scope, const Mesh *mesh, Survey *survey) {

@@ -1,11 +1,7 @@
 #include "mesh/winding.h"
 
-#include <stdlib.h>
-
 // Below this share of its diagonal cubed, a sheet's volume is round-off: a pillow not yet filled.
 static const double NO_VOLUME = 1e-12;
-// Only so many of the largest sheets are searched for the one round a cavity, to bound the time.
-enum { MOST_HOSTS = 256 };
 
 typedef struct {
     int count;
@@ -126,26 +122,4 @@ Winding mesh_winding(Scope *scope, const Mesh *mesh, const Simplices *edges) {
 
 bool sheet_is_inside_out(const Sheet *sheet) {
     return sheet->closed && sheet->volume < -NO_VOLUME * pow(bounds_diagonal(sheet->bounds), 3);
-}
-
-static int largest_first(const void *a, const void *b) {
-    const double first = fabs(((const Sheet *)a)->volume);
-    const double second = fabs(((const Sheet *)b)->volume);
-    return (first < second) - (first > second);
-}
-
-double enclosed_volume(Scope *scope, const Winding *winding) {
-    Scope *scratch = scope_open(scope);
-    Sheet *sheets = COPY(scratch, winding->sheets, winding->sheet_count);
-    qsort(sheets, (size_t)winding->sheet_count, sizeof *sheets, largest_first);
-    double volume = 0;
-    for (Index p = 0; p < winding->sheet_count; p++) {
-        // The outermost sheet round this one, or else itself, says which facing means matter.
-        Index host = 0;
-        while (host < p && !bounds_enclose(sheets[host].bounds, sheets[p].bounds))
-            host = host < MOST_HOSTS ? host + 1 : p;
-        volume += sheets[p].closed ? copysign(1, sheets[host].volume) * sheets[p].volume : NAN;
-    }
-    scope_close(scratch);
-    return volume;
 }

@@ -27,7 +27,3 @@ Winding mesh_winding(Scope *scope, const Mesh *mesh, const Simplices *edges);
 
 // Whether the sheet is closed and most of its triangles face inward.
 bool sheet_is_inside_out(const Sheet *sheet);
-
-// What the surface encloses, or NaN unless every sheet is closed. A sheet is a cavity if it lies
-// within the bounds of a larger one, and one of the two is inside out.
-double enclosed_volume(Scope *scope, const Winding *winding);

@@ -45,11 +45,9 @@ Shape shape_create(Scope *scope, Skin skin) {
     const Triangles surface = skin_triangles(scope, &skin);
     Shape shape = {skin, .bounds = bounds_of_points(surface.points, surface.point_count)};
     grow_tree(scope, &shape, &surface);
-    for (Index s = 0; s < skin.sides.count; s += 3) {
-        const Vec3 area = side_area(&skin, s);
-        shape.area += norm(area) / 2;
-        shape.volume += dot(area, sub(surface.points[surface.corners[s]], surface.points[0])) / 6;
-    }
+    shape.volume = triangles_volume(&surface);
+    for (Index s = 0; s < skin.sides.count; s += 3)
+        shape.area += norm(side_area(&skin, s)) / 2;
     return shape;
 }
 
