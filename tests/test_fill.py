@@ -51,7 +51,7 @@ def test_the_command_writes_what_it_reports(tmp_path, block):
     assert volumes.min() > 0
     assert re.search(rf"tets +{len(tets)}\n", log)
     assert re.search(rf"volume +{VOLUME}, [+-]0.000 % from the surface's {VOLUME}\n", log)
-    assert re.match(r" +\d+ %  \w", log)
+    assert re.match(r"measuring the surface\n", log)
     assert not set(log) & set("\r\033")
     told = pliant("info", out).stdout
     assert told[told.index("  angles") :] in log

@@ -1,5 +1,6 @@
 """The meshes that `pliant mesh` makes, measured from its files alone."""
 
+import json
 import re
 
 import meshio
@@ -33,7 +34,7 @@ class Filled:
         assert self.shapes.ratios.mean() >= 0.85
         assert np.percentile(self.shapes.ratios, 1) >= 0.5
         assert self.shapes.angles.min() >= least_angle
-        assert "warning" not in self.log.stderr
+        assert "radius ratio" not in self.log.stderr
 
     def length_of_edges_where(self, is_there):
         ends = np.unique(np.sort(self.skin[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
@@ -53,6 +54,7 @@ def test_a_torus_is_filled_with_round_tets(tmp_path):
     surface = shapes.torus(64, 32)
     filled = Filled(tmp_path, surface, 2000)
     filled.assert_good()
+    assert not filled.log.stderr
     assert filled.volume == pytest.approx(shapes.volume(*surface), rel=0.005)
     x, y, z = filled.on_skin.T
     assert np.hypot(np.hypot(x, y) - 1, z) == pytest.approx(0.4, abs=0.01)
@@ -72,6 +74,10 @@ def test_small_pieces_and_narrow_gaps_survive(tmp_path):
     pieces = [shapes.cube(0, 1), shapes.cube([1.002, 0.1, 0.1], [2, 0.9, 0.9])]
     filled = Filled(tmp_path, shapes.joined(*pieces, shapes.sphere(0.03, [0.5, 0.5, 1.1], 8)), 1500)
     assert filled.volume == pytest.approx(1 + 0.998 * 0.64, rel=1e-3)
+    in_ball = filled.points[filled.tets, 2].min(axis=1) > 1
+    share = filled.shapes.volumes[in_ball].sum() / shapes.volume(*shapes.sphere(0.03, 0, 8))
+    assert share > 0.75
+    assert (f"keeps {100 * share:.0f} % of its own" in filled.log.stderr) == (share < 0.9)
 
 
 def test_the_creases_and_plane_faces_of_a_turned_part_are_exact(tmp_path):
@@ -104,6 +110,53 @@ def test_a_cone_keeps_its_tip_and_a_prism_its_shallow_edges(tmp_path):
     assert [0, 0, 2] in Filled(tmp_path, cone, 400).points.tolist()
     prism = shapes.turned([(0, 0), (1, 0), (1, 2), (0, 2)], 12)  # its sides meet at 30°
     assert Filled(tmp_path, prism, 1500).volume == pytest.approx(6, rel=1e-12)
+
+
+def test_a_drill_point_keeps_its_tip(tmp_path):
+    drill = shapes.turned([(0, 0), (1, 0), (1, 2), (0, 2.6)], 90)  # of 118°
+    assert [0, 0, 2.6] in Filled(tmp_path, drill, 400).points.tolist()
+
+
+def test_a_small_fillet_leaves_no_teeth_and_the_plane_beside_it_whole(tmp_path):
+    arc = [(0.98 + 0.02 * np.sin(a), 0.02 - 0.02 * np.cos(a)) for a in np.linspace(0, np.pi / 2, 7)]
+    surface = shapes.turned([(0, 0), *arc, (1, 1), (0, 1)], 120)
+    filled = Filled(tmp_path, surface, 2500)
+    assert filled.points[:, 2].min() == 0
+    length = filled.length_of_edges_where(
+        lambda p: (p[:, 2] == 0) & (abs(np.hypot(*p.T[:2]) - 0.98) < 4e-4)
+    )
+    assert length == pytest.approx(2 * np.pi * 0.98, rel=0.01)
+    middles = filled.points[filled.skin].mean(axis=1)
+    distance = shapes.from_surface(middles[middles[:, 2] < 0.1], *surface).max()
+    assert distance < 0.02  # the radius of the fillet
+    assert distance <= 1.01 * float(re.search(r"skin is within (\S+)", filled.log.stdout)[1]) < 0.02
+
+
+def test_a_thin_pin_keeps_its_girth(tmp_path):
+    surface = shapes.turned([(0, 0), (1, 0), (1, 2), (0.02, 2), (0.02, 2.3), (0, 2.3)], 48)
+    filled = Filled(tmp_path, surface, 2500)
+    in_pin = filled.points[filled.tets, 2].mean(axis=1) > 2
+    assert filled.shapes.volumes[in_pin].sum() == pytest.approx(np.pi * 0.02**2 * 0.3, rel=0.1)
+
+
+def test_a_curved_gap_is_never_closed_in_silence(tmp_path):
+    pin = shapes.turned([(0, 0.1), (0.98, 0.1), (0.98, 0.9), (0, 0.9)], 96)
+    bush = shapes.turned([(1, 0), (1.5, 0), (1.5, 1), (1, 1)], 96, closed=True)
+    message = refusal(tmp_path, shapes.joined(pin, bush), 100)
+    needed = int(re.search(r"needs about (\d+)", message)[1])
+    filled = Filled(tmp_path, shapes.joined(pin, bush), needed)
+    assert (
+        json.loads(pliant("info", filled.path, "--json").stdout)["defects"]["self_crossings"] == 0
+    )
+
+
+def test_cracks_of_round_off_are_closed(tmp_path):
+    points, faces = shapes.cube(0, 1)
+    soup = points[faces].reshape(-1, 3) + 1e-7 * np.random.default_rng(0).random((36, 3))
+    source = shapes.write_obj(tmp_path / "soup.obj", soup, np.arange(36).reshape(-1, 3))
+    pliant("mesh", source, "--vertices", 100, "-o", tmp_path / "a.vtu")
+    mesh = meshio.read(tmp_path / "a.vtu")
+    assert shapes_of(mesh.points, mesh.cells_dict["tetra"]).volumes.sum() == pytest.approx(1)
 
 
 def test_the_crease_angle_decides_what_is_rounded(tmp_path):
@@ -200,7 +253,7 @@ def test_a_surface_without_one_inside_is_refused_with_the_place(tmp_path):
     points, faces = shapes.cube(0, 1)
     assert "1 hole: 4 edges at (0.5, 0.5, 1)" in refusal(tmp_path, (points, faces[:-2]))
     overlapping = shapes.joined((points, faces), shapes.cube(0.5, 1.5))
-    assert re.search(r"crosses itself.* at \(", refusal(tmp_path, overlapping))
+    assert re.search(r"crosses or touches itself.* at \(", refusal(tmp_path, overlapping))
 
     def welded(other):
         both, triangles = shapes.joined((points, faces), other)

@@ -87,6 +87,9 @@ static void fill_file(Scope *scope, const Arguments *arguments, int threads) {
         const Survey survey = mesh_survey(scope, mesh);
         printf("%s, filled\n", arguments->file);
         report_as_text(stdout, mesh, &survey, job.filling.enclosed_volume);
+        const Vec3 at = job.filling.deviation_at;
+        printf("the skin is within %.3g of the surface, and furthest at (%g, %g, %g)\n",
+               job.filling.deviation, at.x, at.y, at.z);
     }
     TextFile *file = text_draft(scope, path);
     write(scope, mesh, file->stream);

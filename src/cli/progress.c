@@ -42,7 +42,9 @@ void progress_show_stage(ProgressDisplay *display, const char *stage, double sha
         return;
     snprintf(display->stage, sizeof display->stage, "%s", stage);
     display->stage_shown_at = now;
-    printf("%s%3.0f %%  %s", display->terminal ? "\r" : "", 100 * share, stage);
+    printf("%s%s", display->terminal ? "\r" : "", stage);
+    if (share > 0)
+        printf(": %.0f %%", 100 * share);
     end_line(display);
 }
 

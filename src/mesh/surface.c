@@ -125,6 +125,8 @@ void mesh_reduce_to_surface(Scope *scope, Mesh *mesh, const char *group, Place m
     drop_repeats(scope, mesh);
 }
 
+static const double SAME_PLACE = 0x1p-32, CRACK = 1e-6; // of the diagonal
+
 typedef struct {
     int64_t at[3];
 } Spot;
@@ -138,9 +140,12 @@ static Spot spot_of(Vec3 point, Vec3 origin, double grain) {
     return spot;
 }
 
-Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chosen) {
+// Spots are a `share` of the mesh's diagonal wide, and shifted by some part of that.
+static Index *first_in_same_spot(Scope *scope, const Mesh *mesh, const bool *chosen, double share,
+                                 double shift) {
     const Bounds bounds = bounds_of_points(mesh->points, mesh->vertex_count);
-    const double grain = 0x1p-32 * bounds_diagonal(bounds);
+    const double grain = share * bounds_diagonal(bounds);
+    const Vec3 origin = add_scaled(bounds.min, -shift * grain, vec3(1, 1, 1));
     const size_t size = 2 * (size_t)mesh->vertex_count;
     Index *first = NEW(scope, Index, mesh->vertex_count);
     Scope *scratch = scope_open(scope);
@@ -149,10 +154,10 @@ Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chos
         first[v] = v;
         if (!chosen[v])
             continue;
-        const Spot own = spot_of(mesh->points[v], bounds.min, grain);
+        const Spot own = spot_of(mesh->points[v], origin, grain);
         size_t slot = hash_bytes(0, &own, sizeof own) % size;
         for (; table[slot]; slot = (slot + 1) % size) {
-            const Spot other = spot_of(mesh->points[table[slot] - 1], bounds.min, grain);
+            const Spot other = spot_of(mesh->points[table[slot] - 1], origin, grain);
             if (memcmp(&own, &other, sizeof own) == 0)
                 break;
         }
@@ -163,16 +168,30 @@ Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chos
     return first;
 }
 
-void surface_close_seams(Scope *scope, Mesh *mesh) {
+Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chosen) {
+    return first_in_same_spot(scope, mesh, chosen, SAME_PLACE, 0);
+}
+
+static void join_rims(Scope *scope, Mesh *mesh, double share, double shift) {
     Scope *scratch = scope_open(scope);
     const Simplices edges = mesh_simplices(scratch, mesh, TRIANGLES, SEGMENTS);
     bool *on_rim = NEW(scratch, bool, mesh->vertex_count);
     for (Index k = 0; k < 2 * edges.count; k++)
         on_rim[edges.corners[k]] |= simplex_cell_count(&edges, k / 2) == 1;
-    const Index *joined = mesh_first_at_same_place(scratch, mesh, on_rim);
+    const Index *joined = first_in_same_spot(scratch, mesh, on_rim, share, shift);
     Index *corners = mesh->cells[TRIANGLES].corners;
     for (Index k = 0; k < 3 * mesh->cells[TRIANGLES].count; k++)
         corners[k] = joined[corners[k]];
     scope_close(scratch);
     drop_repeats(scope, mesh);
+}
+
+void surface_close_seams(Scope *scope, Mesh *mesh) {
+    join_rims(scope, mesh, SAME_PLACE, 0);
+}
+
+// Two points a quarter of a spot apart share one in at least one of four shifted grids.
+void surface_close_cracks(Scope *scope, Mesh *mesh) {
+    for (int k = 0; k < 4; k++)
+        join_rims(scope, mesh, 4 * CRACK, k / 4.0);
 }

@@ -17,6 +17,8 @@ Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chos
 // Joins the vertices on the rim of such a surface that lie in one place, as along the seams of a
 // texture.
 void surface_close_seams(Scope *scope, Mesh *mesh);
+// The same within a millionth of its size, as where a CAD program has rounded two faces apart.
+void surface_close_cracks(Scope *scope, Mesh *mesh);
 
 static inline Triangles mesh_triangles(const Mesh *mesh) {
     return (Triangles){mesh->vertex_count, mesh->cells[TRIANGLES].count, mesh->points,

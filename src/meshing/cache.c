@@ -5,6 +5,7 @@
 #include "base/noise.h"
 #include "base/timer.h"
 #include "mesh/formats/formats.h"
+#include "meshing/result.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -73,20 +74,11 @@ static Bytes pack(Scope *scope, uint64_t key, Mesh mesh, Lines warnings) {
     return entry;
 }
 
-static GlobalId *numbers_from_one(Scope *scope, Index count) {
-    GlobalId *numbers = NEW(scope, GlobalId, count);
-    for (Index k = 0; k < count; k++)
-        numbers[k] = k + 1;
-    return numbers;
-}
-
 static Mesh unpack(Scope *scope, Bytes entry, const char *path, bool repeats_warnings) {
     Tape tape = {scope, true, (char *)entry.data, sizeof(uint64_t)};
     Mesh mesh = {scope_format(scope, "the filling of %s", path)};
     transfer_mesh(&tape, &mesh);
-    mesh.input_id = numbers_from_one(scope, mesh.vertex_count);
-    for (int d = 0; d < DIMENSIONS; d++)
-        mesh.cells[d].input_id = numbers_from_one(scope, mesh.cells[d].count);
+    number_from_one(scope, &mesh);
     for (; repeats_warnings && tape.at < entry.size; tape.at += strlen(tape.data + tape.at) + 1)
         warn(scope, "%s", tape.data + tape.at);
     return mesh;

@@ -94,11 +94,9 @@ static bool halves_hold(const Skin *skin, Index side, Vec3 middle) {
 bool try_split(Skin *skin, const Shape *shape, Index side) {
     const Index twin = side_twin(skin, side);
     const Vec3 along = side_vector(skin, side);
-    const Home home = {skin->sides.items[side].patch, skin->sides.items[side].curve,
-                       add(side_area(skin, side), side_area(skin, twin))};
     Vec3 middle = add_scaled(skin_point(skin, side_start(skin, side)), 0.5, along);
-    if (!shape_project(shape, home, norm(along) / 2, &middle) || !halves_hold(skin, side, middle) ||
-        !halves_hold(skin, twin, middle))
+    if (!shape_project(shape, side_home(skin, side), norm(along) / 2, &middle) ||
+        !halves_hold(skin, side, middle) || !halves_hold(skin, twin, middle))
         return false;
     skin_split(skin, side, middle);
     return true;

@@ -1,9 +1,12 @@
 #include "meshing/features.h"
 
+// The curve of a side until it has a number. Only a sharp edge may be noise.
+enum { SHARP = -2, CERTAIN = -3 };
+
 static const double SHORTEST_CREASE = 3;      // in sizes
 static const double ROUGH = 0.2;              // of a crease's own bend
 static const double SHARPEST_TURN = M_PI / 3; // of a curve, whatever the crease angle
-static const double APEX = 2.25; // a cone's tip lacks this many sharp angles of a full turn
+static const double FACET_CONTRAST = 4;       // in width
 static const double SLIGHT_BEND = 15 * M_PI / 180, NO_BEND = 0.1 * M_PI / 180;
 
 double angle_between(Vec3 a, Vec3 b) {
@@ -33,24 +36,35 @@ static bool parts_planes(const Skin *skin, Index side) {
     return is_on_curve(skin, side) || side_bend(skin, side) > NO_BEND;
 }
 
-// A slighter bend is no faceting of a curved surface if it lies between two plane faces that are
-// both wider than the tets, and not single triangles: a roof's ridge, or a shallow chamfer.
-static void mark_edges_of_faces(Scope *scope, Skin *skin, double size) {
-    Index *face = NEW(scope, Index, skin->sides.count / 3);
-    const Index count = skin_find_regions(scope, skin, parts_planes, face);
-    double *room = NEW(scope, double, count); // 2 area − size × perimeter
-    Index *sides = NEW(scope, Index, count);
+// Triangles in one plane.
+typedef struct {
+    Index sides;
+    double twice_area, perimeter;
+} Face;
+
+static double width_of(Face face) {
+    return face.twice_area / face.perimeter;
+}
+
+// Facets of a curved surface are about as wide as their neighbours, and bend little. Any other
+// plane face that is wider than the tets keeps its border: a roof's ridge, or the start of a
+// fillet.
+static void mark_borders_of_faces(Scope *scope, Skin *skin, double size) {
+    Index *face_of = NEW(scope, Index, skin->sides.count / 3);
+    Face *faces = NEW(scope, Face, skin_find_regions(scope, skin, parts_planes, face_of));
     for (Index s = 0; s < skin->sides.count; s++) {
-        sides[face[s / 3]]++;
-        room[face[s / 3]] += norm(side_area(skin, s)) / 3;
-        if (face[s / 3] != face[side_twin(skin, s) / 3])
-            room[face[s / 3]] -= size * norm(side_vector(skin, s));
+        Face *face = &faces[face_of[s / 3]];
+        face->sides++;
+        face->twice_area += norm(side_area(skin, s)) / 3;
+        if (face_of[s / 3] != face_of[side_twin(skin, s) / 3])
+            face->perimeter += norm(side_vector(skin, s));
     }
     for (Index s = 0; s < skin->sides.count; s++) {
-        const Index one = face[s / 3], other = face[side_twin(skin, s) / 3];
-        if (room[one] > 0 && room[other] > 0 && sides[one] > 3 && sides[other] > 3 &&
-            side_bend(skin, s) > SLIGHT_BEND)
-            set_curve(skin, s, 0);
+        const Face own = faces[face_of[s / 3]], other = faces[face_of[side_twin(skin, s) / 3]];
+        if (own.sides > 3 && width_of(own) > size &&
+            (width_of(own) > FACET_CONTRAST * width_of(other) ||
+             (other.sides > 3 && side_bend(skin, s) > SLIGHT_BEND)))
+            set_curve(skin, s, CERTAIN);
     }
 }
 
@@ -68,61 +82,56 @@ static Index follow(const Skin *skin, Index side) {
     return on != back && curve_side_after(skin, on) == back ? on : NONE;
 }
 
-// A curve from a fork or an end to the next.
-typedef struct {
-    double length, bend; // the mean over that length
-    double roughness;    // the mean bend of the other edges at its vertices, but for curves
-    bool is_border;      // of a group
-} Chain;
+typedef LIST(Index) Chain; // the sides of a curve, from a fork or an end to the next
 
-static Chain measure_chain(const Skin *skin, Index first) {
-    Chain chain = {0};
-    int others = 0;
-    for (Index side = first, last = first; last != NONE;) {
-        FOR_FAN(spoke, skin, side != NONE ? side : side_twin(skin, last)) {
-            others += !is_on_curve(skin, spoke);
-            chain.roughness += is_on_curve(skin, spoke) ? 0 : side_bend(skin, spoke);
+// The mean bend of the edges at its vertices that are on no curve.
+static double roughness(const Skin *skin, Chain chain) {
+    double sum = 0;
+    int count = 0;
+    for (Index k = 0; k <= chain.count; k++) {
+        FOR_FAN(spoke, skin,
+                k < chain.count ? chain.items[k] : side_twin(skin, chain.items[k - 1])) {
+            count += !is_on_curve(skin, spoke);
+            sum += is_on_curve(skin, spoke) ? 0 : side_bend(skin, spoke);
         }
-        if ((last = side) == NONE)
-            break;
-        chain.length += norm(side_vector(skin, side));
-        chain.bend += norm(side_vector(skin, side)) * side_bend(skin, side);
-        chain.is_border |= parts_groups(skin, side);
-        side = follow(skin, side) == first ? NONE : follow(skin, side);
     }
-    chain.bend /= chain.length;
-    chain.roughness /= others > 0 ? others : 1;
-    return chain;
+    return count > 0 ? sum / count : 0;
 }
 
 // A true crease is long, stands out from its surroundings, and ends at others. A scan's sharp edges
 // fail at least two of these.
-static bool is_noise(const Skin *skin, Index first, double shortest) {
-    const Chain chain = measure_chain(skin, first);
-    const int signs = (chain.length < shortest) + (chain.roughness > ROUGH * chain.bend) +
-                      (curve_side_after(skin, first) == first);
-    return signs >= 2 && !chain.is_border;
+static bool is_noise(const Skin *skin, Chain chain, double shortest) {
+    double length = 0, bend = 0;
+    for (const Index *side = chain.items; side < chain.items + chain.count; side++) {
+        if (skin->sides.items[*side].curve == CERTAIN)
+            return false;
+        length += norm(side_vector(skin, *side));
+        bend += norm(side_vector(skin, *side)) * side_bend(skin, *side);
+    }
+    const bool is_loose = curve_side_after(skin, chain.items[0]) == chain.items[0];
+    return (length < shortest) + (roughness(skin, chain) > ROUGH * bend / length) + is_loose >= 2;
 }
 
 // Chains are followed from each of their ends. What is then left unseen is closed loops.
 static bool prune_noise(Skin *skin, double shortest) {
     Scope *scope = scope_open(skin->scope);
-    LIST(Index) sides = {0};
+    Chain chain = {0};
     bool *is_seen = NEW(scope, bool, skin->sides.count), pruned = false;
     for (int of_loops = 0; of_loops < 2; of_loops++)
         for (Index s = 0; s < skin->sides.count; s++) {
             if (!is_on_curve(skin, s) || is_seen[s] ||
                 (!of_loops && follow(skin, side_twin(skin, s)) != NONE))
                 continue;
-            const bool goes = is_noise(skin, s, shortest);
-            sides.count = 0;
+            chain.count = 0;
             for (Index side = s; side != NONE && !is_seen[side]; side = follow(skin, side)) {
                 is_seen[side] = true;
-                *APPEND(scope, sides) = side;
+                *APPEND(scope, chain) = side;
             }
-            for (Index k = 0; k < sides.count && goes; k++)
-                set_curve(skin, sides.items[k], NONE);
-            pruned |= goes;
+            if (!is_noise(skin, chain, shortest))
+                continue;
+            for (Index k = 0; k < chain.count; k++)
+                set_curve(skin, chain.items[k], NONE);
+            pruned = true;
         }
     scope_close(scope);
     return pruned;
@@ -140,7 +149,7 @@ static double angle_defect(const Skin *skin, Index vertex) {
 // The sides of a cone have no such curvature, as those of a scan's bump do.
 static bool is_apex(const Skin *skin, Index vertex, double sharp) {
     const double defect = angle_defect(skin, vertex);
-    if (defect <= APEX * sharp)
+    if (defect <= sharp)
         return false;
     double nearby = 0;
     FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
@@ -160,10 +169,9 @@ static Standing find_standing(const Skin *skin, Index vertex, double sharp) {
     return M_PI - angle > fmin(sharp, SHARPEST_TURN) ? AT_CORNER : ON_CURVE;
 }
 
-// From 1, since 0 marks a side that has no number yet.
 static void number_curves(Skin *skin) {
     for (Index s = 0, count = 0; s < skin->sides.count; s++) {
-        if (skin->sides.items[s].curve != 0)
+        if (skin->sides.items[s].curve >= NONE)
             continue;
         count++;
         for (int way = 0; way < 2; way++) {
@@ -172,7 +180,7 @@ static void number_curves(Skin *skin) {
                 set_curve(skin, side, count);
                 const bool ends = skin->vertices.items[side_end(skin, side)].standing == AT_CORNER;
                 side = ends ? NONE : follow(skin, side);
-            } while (side != NONE && skin->sides.items[side].curve == 0);
+            } while (side != NONE && skin->sides.items[side].curve < NONE);
         }
     }
 }
@@ -182,9 +190,9 @@ void find_features(Shape *shape, double sharp, double size) {
     Scope *scratch = scope_open(skin->scope);
     for (Index s = 0; s < skin->sides.count; s++)
         if (parts_groups(skin, s) || side_bend(skin, s) > sharp)
-            set_curve(skin, s, 0);
+            set_curve(skin, s, parts_groups(skin, s) ? CERTAIN : SHARP);
     if (sharp < M_PI / 2)
-        mark_edges_of_faces(scratch, skin, size);
+        mark_borders_of_faces(scratch, skin, size);
     while (prune_noise(skin, fmax(SHORTEST_CREASE * size, 2 * typical_thickness(shape))))
         continue;
     for (Index v = 0; v < skin->vertices.count; v++)

@@ -31,6 +31,8 @@ typedef struct {
     // groups of the input's triangles, and face outward.
     Mesh mesh;
     double enclosed_volume; // by the input
+    double deviation;       // the furthest that the skin and the input are apart
+    Vec3 deviation_at;
 } Filling;
 
 // `input` is any mesh with a surface, as it was read, and is spoilt. What cannot be filled is bad

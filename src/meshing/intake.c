@@ -64,7 +64,7 @@ static bool remove_flat_triangles(Skin *skin, double negligible) {
         if (side_start(skin, s) == NONE)
             continue;
         const double length = norm(side_vector(skin, s));
-        const double height = norm(side_area(skin, s)) / length;
+        const double height = side_height(skin, s);
         if (length < negligible && skin_can_collapse(skin, s))
             skin_collapse(skin, s);
         else if (height < fmin(negligible, 1e-3 * length) && is_longest_side(skin, s) &&
@@ -81,11 +81,17 @@ Skin skin_of_input(Scope *scope, Mesh *input, Place place) {
     mesh_reduce_to_surface(scope, input, NULL, place);
     surface_close_seams(scope, input);
     Scope *scratch = scope_open(scope);
-    const Triangles surface = mesh_triangles(input);
+    Triangles surface = mesh_triangles(input);
     const double size = bounds_diagonal(bounds_of_points(surface.points, surface.point_count));
     if (size < LEAST_SIZE)
         fail_input(scope, place, "the surface is only %g across; scale it up", size);
-    if (!surface_orient(scratch, &surface))
+    bool is_closed = surface_orient(scratch, &surface);
+    if (!is_closed) {
+        surface_close_cracks(scope, input);
+        surface = mesh_triangles(input);
+        is_closed = surface_orient(scratch, &surface);
+    }
+    if (!is_closed)
         fail_input(scope, place, "the surface is open, and so has no inside. It has %s. Close it",
                    surface_describe_holes(scratch, &surface));
     Skin skin = skin_of_triangles(scratch, &surface);
@@ -93,8 +99,8 @@ Skin skin_of_input(Scope *scope, Mesh *input, Place place) {
     const char *crossings = surface_describe_crossings(scratch, &surface);
     if (crossings)
         fail_input(scope, place,
-                   "the surface crosses itself, and so has no single inside. It has %s. Join the "
-                   "parts by a Boolean union, or move them apart",
+                   "the surface crosses or touches itself, and so has no single inside. It has %s. "
+                   "Join its parts by a Boolean union, or part them; a sheet needs a thickness",
                    crossings);
     for (Index s = 0; s < skin.sides.count; s++)
         skin.sides.items[s].patch = s / 3;

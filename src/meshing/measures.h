@@ -41,7 +41,8 @@ static inline double roundness(const Vec3 at[4]) {
 typedef enum {
     // The error of interpolating |x|² linearly, which Delaunay's tets minimise (Chen and Xu 2004).
     DELAUNAY_ENERGY = 0,
-    // A power of the inverse of roundness, less 1. The higher, the more only the worst tets count.
+    // The inverse of roundness to this power, less 1. The higher, the more only the worst tets
+    // count.
     MEAN_SHAPE = 2,
     WORST_SHAPE = 6,
 } Goal;

@@ -2,7 +2,6 @@
 
 #include "base/loop.h"
 #include "meshing/flips.h"
-#include "meshing/lift.h"
 #include "meshing/moves.h"
 #include "meshing/splits.h"
 
@@ -34,7 +33,7 @@ static void sort(Placing *placing) {
     scope_close(old);
 }
 
-double optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work) {
+void optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work) {
     Tets *tets = &placing->tets;
     flip_tets(tets, &placing->skin, MEAN_SHAPE, FLAT, work->threads);
     split_longest_edges(tets, &placing->skin, shape, vertices);
@@ -51,7 +50,5 @@ double optimise(Placing *placing, const Shape *shape, Index vertices, const Fill
         }
         report_progress(work, STAGES[s].name, 1);
     }
-    const double error = lift_skin(tets, shape);
     sort(placing);
-    return error;
 }

@@ -3,6 +3,5 @@
 
 #include "meshing/placing.h"
 
-// Leaves the tets sorted, and without free slots. Gives the share by which their volume was off
-// with the skin's vertices on the surface.
-double optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work);
+// Leaves the tets sorted, and without free slots.
+void optimise(Placing *placing, const Shape *shape, Index vertices, const FillWork *work);

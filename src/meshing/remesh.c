@@ -2,6 +2,7 @@
 
 #include "base/loop.h"
 #include "base/noise.h"
+#include "meshing/details.h"
 #include "meshing/edits.h"
 #include "meshing/features.h"
 
@@ -10,9 +11,6 @@ enum { MOST_ROUNDS = 40, SETTLING_ROUNDS = 8, FLIP_PASSES = 8, SMOOTHING_PASSES 
 static const double LONGEST = 4.0 / 3, SHORTEST = 0.8; // in sizes
 static const double JITTER = 0.1;  // of those limits, or a regular grid would be cut all at once
 static const double SETTLED = 0.1; // the share of vertices that a round adds or removes
-static const double CRAMPED = 0.3; // in sizes: the height of a triangle at a detail
-static const double DETAIL_SIZE = 1.8;       // in such heights
-static const double FINEST_DETAIL = 1.0 / 8; // in sizes
 
 typedef struct {
     Skin skin;
@@ -25,12 +23,6 @@ typedef struct {
 
 static double size_of(const Skin *skin, Index vertex) {
     return skin->vertices.items[vertex].size;
-}
-
-static double triangle_size(const Skin *skin, Index side) {
-    return (size_of(skin, side_start(skin, side)) + size_of(skin, side_end(skin, side)) +
-            size_of(skin, side_apex(skin, side))) /
-           3;
 }
 
 // In sizes.
@@ -210,28 +202,16 @@ static void settle(Scope *scope, Remesher *remesher) {
     }
 }
 
-// A triangle that is still low lies in a narrow patch, at a short crease or on a tight bend.
-static const Cones *find_details(Scope *scope, const Skin *skin) {
-    LIST(Cone) details = {0};
-    for (Index s = 0; s < skin->sides.count; s++) {
-        const Vec3 apex = skin_point(skin, side_apex(skin, s));
-        const double height = norm(side_area(skin, s)) / norm(side_vector(skin, s));
-        const double size = triangle_size(skin, s);
-        if (height < CRAMPED * size)
-            *APPEND(scope, details) =
-                (Cone){apex, fmax(DETAIL_SIZE * height, FINEST_DETAIL * size)};
-    }
-    return details.count > 0 ? cones_create(scope, details.items, details.count, 0) : NULL;
-}
-
 Skin remesh(Scope *scope, const Shape *shape, Sizing *sizing, int seed, int threads) {
     Remesher remesher = {
         skin_copy(scope_open(scope), &shape->skin), shape, sizing, seed, threads, .bias = 1};
+    Details details = {.ignores_gaps = sizing->ignores_gaps};
     sizing->details = NULL;
     settle(scope, &remesher);
-    sizing->details = find_details(scope, &remesher.skin);
-    if (sizing->details)
+    while (find_details(scope, &remesher.skin, shape, &details)) {
+        sizing->details = cones_create(scope, details.cones.items, details.cones.count, 0);
         settle(scope, &remesher);
+    }
     for (int pass = 0; pass < 2 * SMOOTHING_PASSES; pass++)
         smooth(&remesher);
     parallel_for(threads, remesher.skin.vertices.count, find_sizes, &remesher);

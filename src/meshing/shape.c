@@ -6,13 +6,6 @@ enum { RAY_STEPS = 32, MOST_BOXES = 64 };
 
 static const double OPPOSITE = 0.75; // a cosine
 
-static Index longest_side(const Skin *skin, Index t) {
-    Index side = 3 * t;
-    while (!is_longest_side(skin, side) && side < 3 * t + 2)
-        side++;
-    return side;
-}
-
 static void grow_tree(Scope *scope, Shape *shape, const Triangles *surface) {
     const Skin *skin = &shape->skin;
     const double shortest = bounds_diagonal(shape->bounds) / MOST_BOXES;
@@ -57,6 +50,7 @@ typedef struct {
     Home home;
     Vec3 point, nearest;
     double distance;
+    Index triangle;
 } Search;
 
 // Built from the first corner, so that a coordinate which all the corners share stays exact.
@@ -68,6 +62,7 @@ static void try_simplex(Search *search, Index side, int count) {
     if (closest.distance >= search->distance)
         return;
     search->distance = closest.distance;
+    search->triangle = side / 3;
     search->nearest = at[1];
     for (int k = 2; k <= count; k++)
         search->nearest = add_scaled(search->nearest, -closest.weights[k], sub(at[k], at[1]));
@@ -81,15 +76,16 @@ static void try_triangle(void *context, Index box) {
         for (Index s = 3 * t; s < 3 * t + 3; s++)
             if (sides[s].curve == search->home.curve)
                 try_simplex(search, s, 2);
-    } else if (sides[3 * t].patch == search->home.patch &&
-               dot(side_area(search->skin, 3 * t), search->home.normal) > 0) {
+    } else if (search->home.patch == NONE ||
+               (sides[3 * t].patch == search->home.patch &&
+                dot(side_area(search->skin, 3 * t), search->home.normal) > 0)) {
         try_simplex(search, 3 * t, 3);
     }
 }
 
 // Most points are very near, so the search starts small.
-bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point) {
-    Search search = {&shape->skin, shape->triangle_of, home, *point, *point, reach};
+Index shape_land(const Shape *shape, Home home, double reach, Vec3 *point) {
+    Search search = {&shape->skin, shape->triangle_of, home, *point, *point, reach, NONE};
     for (double radius = reach / 32;;) {
         const MovingBox box = box_about(*point, radius);
         tree_visit(shape->tree, &box, 0, try_triangle, &search);
@@ -98,7 +94,7 @@ bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point) {
         radius = fmin(4 * radius, search.distance);
     }
     *point = search.nearest;
-    return search.distance < reach;
+    return search.triangle;
 }
 
 typedef struct {

@@ -22,14 +22,26 @@ static inline double typical_thickness(const Shape *shape) {
 }
 
 // Where on the surface a point belongs: on a curve, or with NONE for that, on a part of a patch
-// that faces the way of `normal`. So it never jumps a crease, or through a thin wall.
+// that faces the way of `normal`. So it never jumps a crease, or through a thin wall. With NONE for
+// both, anywhere.
 typedef struct {
     Index patch, curve;
     Vec3 normal;
 } Home;
 
-// Moves a point to the nearest one of its home, unless that is further than `reach`.
-bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point);
+// That of the points of an edge.
+static inline Home side_home(const Skin *skin, Index side) {
+    return (Home){skin->sides.items[side].patch, skin->sides.items[side].curve,
+                  add(side_area(skin, side), side_area(skin, side_twin(skin, side)))};
+}
+
+// Moves a point to the nearest one of its home, and gives the triangle there; or NONE, if that is
+// further than `reach`.
+Index shape_land(const Shape *shape, Home home, double reach, Vec3 *point);
+
+static inline bool shape_project(const Shape *shape, Home home, double reach, Vec3 *point) {
+    return shape_land(shape, home, reach, point) != NONE;
+}
 
 // How far a ray from a point of a triangle goes before it meets another; at most `reach`. One that
 // it meets aslant is no opposite wall but the far side of a crease, and does not count.

@@ -10,7 +10,8 @@ typedef struct {
     double gradation, scale;
     // NULL, or the lengths that details force on the edges, whatever the scale.
     const Cones *details;
-    Bounds bounds; // of the shape
+    bool ignores_gaps; // between the skin and the shape, in finding those
+    Bounds bounds;     // of the shape
 } Sizing;
 
 // About how long the edges would be with so many vertices, if they were all alike.

@@ -17,9 +17,10 @@ typedef struct {
 
 // Triangle t has the sides 3t to 3t + 2, which run anticlockwise as seen from outside.
 typedef struct {
-    Index from; // NONE once the triangle is gone
-    Index twin; // the side that runs the other way
-    Index patch, curve;
+    Index from;  // NONE once the triangle is gone
+    Index twin;  // the side that runs the other way
+    Index patch; // until find_features(), any label that edits should carry along
+    Index curve; // or NONE
 } Side;
 
 typedef struct {
@@ -85,10 +86,29 @@ static inline Vec3 side_area(const Skin *skin, Index side) {
     return cross(side_vector(skin, side), side_vector(skin, next_side(side)));
 }
 
+// Of its triangle's apex.
+static inline double side_height(const Skin *skin, Index side) {
+    return norm(side_area(skin, side)) / norm(side_vector(skin, side));
+}
+
+static inline double triangle_size(const Skin *skin, Index side) {
+    const SkinVertex *at = skin->vertices.items;
+    return (at[side_start(skin, side)].size + at[side_end(skin, side)].size +
+            at[side_apex(skin, side)].size) /
+           3;
+}
+
 static inline bool is_longest_side(const Skin *skin, Index side) {
     const double length = norm(side_vector(skin, side));
     return length >= norm(side_vector(skin, next_side(side))) &&
            length >= norm(side_vector(skin, previous_side(side)));
+}
+
+static inline Index longest_side(const Skin *skin, Index t) {
+    Index side = 3 * t;
+    while (!is_longest_side(skin, side) && side < 3 * t + 2)
+        side++;
+    return side;
 }
 
 // The skin has patch 0 and no curves. A side without exactly one twin has NONE.

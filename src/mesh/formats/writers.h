@@ -1,7 +1,7 @@
 // One writer for each format that `pliant convert` makes. Every number keeps all its digits.
 #pragma once
 
-#include "base/buckets.h"
+#include "mesh/classes.h"
 #include "mesh/formats/formats.h"
 
 MeshWriter write_gmsh, write_obj, write_vtu;
@@ -18,15 +18,6 @@ typedef LIST(VtuField) VtuFields;
 // The cells of the lowest dimension come first.
 void write_vtu_with_fields(Scope *scope, const Mesh *mesh, VtuFields on_vertices,
                            VtuFields on_cells, FILE *out);
-
-// The cells of one dimension, sorted by which groups they are in.
-typedef struct {
-    Index count;
-    Index *of_cell;
-    Buckets cells, groups; // of each class, rising
-} CellClasses;
-
-CellClasses classify_cells(Scope *scope, const Mesh *mesh, int dimension);
 
 // Its corners, and then any mid-edge nodes. Gives their number.
 int stored_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes);
