@@ -21,9 +21,10 @@ static bool has_outside(const Surface *surface, int collider) {
                : surface->obstacles[collider - model->scene->body_count].is_closed;
 }
 
+// An idle touch is not: that of a side face would push out the one on which a corner stands.
 static bool is_favoured(const View *view, const Facet *facet) {
     for (const Touch *touch = view->favoured.begin; touch != view->favoured.end; touch++)
-        if (facet_is_of(facet, touch))
+        if (facet_is_of(facet, touch) && (touch->memory.push > 0 || touch->memory.sunk > 0))
             return true;
     return false;
 }
