@@ -1,7 +1,7 @@
 """Prints the tables of docs/meshing.md, in about five minutes on 2 cores.
 
-quality  Pliant, Gmsh and TetGen fill the same surfaces.
 growth   How time and memory grow with the vertices.
+quality  Pliant, Gmsh and TetGen fill the same surfaces.
 reading  Pliant and Gmsh read a million tets.
 """
 
@@ -151,6 +151,7 @@ def quality(meshes: list[Path]) -> None:
 
 
 def growth(_: list[Path]) -> None:
+    """It comes first, since a child's peak of memory starts at its parent's."""
     print("| Vertices | Time | Memory |\n|---|---|---|")
     draw("torus")
     for vertices in (6_500, 65_000, 650_000):
@@ -180,7 +181,7 @@ def reading(_: list[Path]) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (quality, growth, reading)}
+    tables = {table.__name__: table for table in (growth, quality, reading)}
     parser = argparse.ArgumentParser(
         "jobs/mesh_study", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

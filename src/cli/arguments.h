@@ -44,6 +44,8 @@ typedef struct {
     const char *usage; // the options, as shown
     const char *summary;
     void (*run)(Scope *scope, const Arguments *arguments); // on every rank
+    // Or else this, on rank 0. Without a launcher it needs no MPI, which takes long to start.
+    void (*run_alone)(Scope *scope, const Arguments *arguments, int threads);
 } Command;
 
 extern const Command run_command, check_command, modes_command, info_command, convert_command,

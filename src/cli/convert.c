@@ -17,13 +17,9 @@ static void convert_file(Scope *scope, const Arguments *arguments, int threads) 
     printf("wrote %s\n", path);
 }
 
-static void convert(Scope *scope, const Arguments *arguments) {
-    run_on_first_rank(scope, arguments, convert_file);
-}
-
 const Command convert_command = {"convert",
                                  "MESH",
                                  OPTION_MESH_OUTPUT,
                                  "-o OUT",
                                  "Write a mesh as Gmsh (.msh), VTK (.vtu) or OBJ, with its groups.",
-                                 convert};
+                                 .run_alone = convert_file};

@@ -30,13 +30,9 @@ static void report(Scope *scope, const Arguments *arguments, int threads) {
         printf("wrote %s\n", path);
 }
 
-static void info(Scope *scope, const Arguments *arguments) {
-    run_on_first_rank(scope, arguments, report);
-}
-
 const Command info_command = {"info",
                               "MESH",
                               OPTION_JSON | OPTION_FIELDS_OUTPUT,
                               "[--json] [-o OUT.vtu]",
                               "Print a mesh's counts, size, groups, quality and defects.",
-                              info};
+                              .run_alone = report};

@@ -24,9 +24,16 @@ Launch read_launch(void) {
     return (Launch){0};
 }
 
+bool has_mpi(void) {
+    int started;
+    MPI_Initialized(&started);
+    return started;
+}
+
 bool is_foreign(Launch launch) {
-    int ranks;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    int ranks = 1;
+    if (has_mpi())
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     return ranks == 1 && launch.size > 1;
 }
 

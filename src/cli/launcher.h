@@ -11,6 +11,8 @@ typedef struct {
 // Before MPI starts, which may set the same variables.
 Launch read_launch(void);
 
+bool has_mpi(void);
+
 // The launcher of another MPI starts ranks that each believe they are alone, and would all write
 // the same files.
 bool is_foreign(Launch launch);

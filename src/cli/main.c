@@ -2,6 +2,7 @@
 #include "base/instructions.h"
 #include "base/spelling.h"
 #include "cli/launcher.h"
+#include "cli/mesh_files.h"
 #include "cli/scheduler.h"
 #include "cli/session.h"
 
@@ -104,8 +105,12 @@ static void dispatch(void *argument) {
         parse_arguments(scope, command, invocation->count - 2, invocation->words + 2);
     if (!(arguments.given & OPTION_HELP)) {
         refuse_foreign_launcher(scope, invocation->launch);
-        start_petsc(invocation);
-        command->run(scope, &arguments);
+        if (command->run_alone) {
+            run_on_first_rank(scope, command, &arguments);
+        } else {
+            start_petsc(invocation);
+            command->run(scope, &arguments);
+        }
     } else if (is_first_rank()) {
         print_command_help(command);
     }
@@ -130,15 +135,24 @@ static void print_failure(Outcome outcome, const char *message, Launch launch) {
         fprintf(stderr, "error: %s\n", message);
 }
 
+static bool runs_alone(const char *name) {
+    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
+        if (!strcmp(name, COMMANDS[c]->name))
+            return COMMANDS[c]->run_alone != NULL;
+    return false;
+}
+
 int main(int count, char **words) {
     if (count > 1 && !strcmp(words[1], run_command.name))
         watch_scheduler();
     signal(SIGXFSZ, SIG_IGN); // so that the write fails, and its file is named
     guard_long_paths(count, words);
     const Launch launch = read_launch();
-    int provided, ranks;
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    int provided, ranks = 1;
+    if (launch.variable || count < 2 || !runs_alone(words[1])) {
+        MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &provided);
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    }
     Diagnostics diagnostics = {.message = "out of memory"};
     Invocation invocation = {scope_root(&diagnostics), count, words, launch};
     const Outcome outcome =
@@ -154,6 +168,7 @@ int main(int count, char **words) {
         _Exit(SYSTEM_FAULT);
     }
     scope_close(invocation.scope);
-    MPI_Finalize();
+    if (has_mpi())
+        MPI_Finalize();
     return (int)outcome;
 }

@@ -98,10 +98,6 @@ static void fill_file(Scope *scope, const Arguments *arguments, int threads) {
         printf("wrote %s after %.3g s\n", path, wall_time() - start);
 }
 
-static void make_mesh(Scope *scope, const Arguments *arguments) {
-    run_on_first_rank(scope, arguments, fill_file);
-}
-
 const Command mesh_command = {
     "mesh",
     "SURFACE",
@@ -110,4 +106,4 @@ const Command mesh_command = {
     "--vertices N [--gradation K] [--crease DEGREES] [--seed N] [--quiet]\n"
     "                           -o OUT",
     "Fill a closed surface with well-shaped tets.",
-    make_mesh};
+    .run_alone = fill_file};

@@ -1,11 +1,14 @@
 #include "cli/session.h"
 
+#include "cli/launcher.h"
+
 #include <petscsys.h>
 #include <string.h>
 
 bool is_first_rank(void) {
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int rank = 0;
+    if (has_mpi())
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     return rank == 0;
 }
 

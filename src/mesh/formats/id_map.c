@@ -32,15 +32,30 @@ static void grow(Scope *scope, IdMap *map) {
         scope_close(old.storage);
 }
 
+static uint64_t place_in_run(const IdMap *map, GlobalId id) {
+    return (uint64_t)id - (uint64_t)map->first_id;
+}
+
 Index id_map_find(const IdMap *map, GlobalId id) {
-    if (map->count == 0)
+    if (place_in_run(map, id) < (uint64_t)map->run)
+        return map->first_index + (Index)place_in_run(map, id);
+    if (!map->slots)
         return NOT_FOUND;
     const IdSlot *slot = slot_of(map, id);
     return slot->taken ? slot->index : NOT_FOUND;
 }
 
 bool id_map_insert(Scope *scope, IdMap *map, GlobalId id, Index index) {
-    if (2 * map->count >= map->capacity)
+    if (map->count == 0)
+        *map = (IdMap){id, index};
+    if (place_in_run(map, id) < (uint64_t)map->run)
+        return false;
+    if (!map->slots && place_in_run(map, id) == (uint64_t)map->run &&
+        (int64_t)index - map->first_index == map->run) {
+        map->count = (size_t)++map->run;
+        return true;
+    }
+    if (2 * (map->count - (size_t)map->run) >= map->capacity)
         grow(scope, map);
     IdSlot *slot = slot_of(map, id);
     if (slot->taken)

@@ -9,6 +9,9 @@ enum { NOT_FOUND = -1 };
 
 // It starts as {0}, and every insertion names the same scope.
 typedef struct {
+    // Most files count up by ones. As long as the ids and the indices do, they need no slots.
+    GlobalId first_id;
+    Index first_index, run;
     struct IdSlot *slots;
     size_t count, capacity;
     Scope *storage;
