@@ -164,7 +164,7 @@ def reading(_: list[Path]) -> None:
     draw("torus")
     timed(*fill_command(175_000))
     print(f"| {ask('info', 'own.msh')['tets']:,} tets as | `pliant info` | Gmsh |\n|---|---|---|")
-    formats = {
+    formats: dict[str, list[str]] = {
         "text.msh": [],
         "binary.msh": ["-bin"],
         "text22.msh": ["-format", "msh22"],

@@ -5,7 +5,7 @@
 #include "meshing/remesh.h"
 #include "meshing/seeding.h"
 
-enum { MOST_TRIALS = 8 };
+enum { MOST_TRIALS = 10, MOST_STALLS = 3 };
 
 static const double CLOSE_ENOUGH = 0.025; // in the scale
 static const double MOST_ON_SKIN = 0.985; // the share aimed at, for a shape with no room inside
@@ -45,13 +45,16 @@ Placing place_vertices(Scope *scope, const Shape *shape, Sizing sizing, const Fi
     Placing best = {.trouble.x = NAN};
     double least_error = INFINITY;
     Index least_skin = INT32_MAX;
-    for (int k = 0; k < MOST_TRIALS && least_error > CLOSE_ENOUGH * fmax(1, k - 2); k++) {
+    for (int k = 0, stalled = 0; k < MOST_TRIALS && least_error > CLOSE_ENOUGH * fmax(1, k - 2);
+         k++) {
         report_progress(work, "placing vertices", 1 - pow(0.5, k));
         Placing trial = {scope_open(scope), sizing, .trouble = best.trouble};
         const double factor = try_scale(&trial, shape, &spread, request, work->threads);
-        sizing.scale *= factor;
+        // Details hold the skin's count up until the sizes are several times theirs, or for good.
         const Index on_skin = trial.skin.vertices.count;
-        const bool is_hopeless = on_skin > 1.2 * request->vertices && on_skin > 0.9 * least_skin;
+        const bool stalls = on_skin > 1.2 * request->vertices && on_skin > 0.9 * least_skin;
+        sizing.scale *= stalls ? fmax(factor, 2.5) : factor;
+        stalled = stalls ? stalled + 1 : 0;
         least_skin = on_skin < least_skin ? on_skin : least_skin;
         best.trouble = trial.trouble;
         Scope *discarded = trial.scope;
@@ -62,7 +65,7 @@ Placing place_vertices(Scope *scope, const Shape *shape, Sizing sizing, const Fi
         }
         if (discarded)
             scope_close(discarded);
-        if (is_hopeless)
+        if (stalled == MOST_STALLS)
             break;
     }
     report_progress(work, "placing vertices", 1);
