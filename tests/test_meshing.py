@@ -36,10 +36,13 @@ class Filled:
         assert self.shapes.angles.min() >= least_angle
         assert "radius ratio" not in self.log.stderr
 
-    def length_of_edges_where(self, is_there):
-        ends = np.unique(np.sort(self.skin[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
-        ends = self.points[ends[is_there(self.points)[ends].all(axis=1)]]
-        return np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum()
+    def turns_along(self, radius, z):
+        """How far round the axis the skin's edges go that lie on a circle of 120 corners."""
+        off = abs(np.hypot(*self.points.T[:2]) / radius - 1)
+        is_on = (self.points[:, 2] == z) & (off < 1.01 * (1 - np.cos(np.pi / 120)))
+        edges = np.unique(np.sort(self.skin[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0)
+        ends = self.points[edges[is_on[edges].all(axis=1)]] @ [1, 1j, 0]
+        return abs(np.angle(ends[:, 0] / ends[:, 1])).sum() / (2 * np.pi)
 
 
 def refusal(folder, surface, vertices=500):
@@ -86,10 +89,7 @@ def test_the_creases_and_plane_faces_of_a_turned_part_are_exact(tmp_path):
     filled.assert_good()
     assert filled.volume == pytest.approx(shapes.volume(*surface), rel=0.005)
     for radius, z in FLANGE:
-        length = filled.length_of_edges_where(
-            lambda p, r=radius, z=z: (p[:, 2] == z) & (abs(np.hypot(*p.T[:2]) / r - 1) < 4e-4)
-        )
-        assert length == pytest.approx(2 * np.pi * radius, rel=0.02)
+        assert filled.turns_along(radius, z) == pytest.approx(1)
     floor = filled.points[filled.skin[(filled.points[filled.skin, 2] == 0).all(axis=1)]]
     area = -np.cross(floor[:, 1] - floor[:, 0], floor[:, 2] - floor[:, 0])[:, 2].sum() / 2
     assert area == pytest.approx(np.pi * (1.5**2 - 0.4**2), rel=0.01)
@@ -122,10 +122,7 @@ def test_a_small_fillet_leaves_no_teeth_and_the_plane_beside_it_whole(tmp_path):
     surface = shapes.turned([(0, 0), *arc, (1, 1), (0, 1)], 120)
     filled = Filled(tmp_path, surface, 2500)
     assert filled.points[:, 2].min() == 0
-    length = filled.length_of_edges_where(
-        lambda p: (p[:, 2] == 0) & (abs(np.hypot(*p.T[:2]) - 0.98) < 4e-4)
-    )
-    assert length == pytest.approx(2 * np.pi * 0.98, rel=0.01)
+    assert filled.turns_along(0.98, 0) == pytest.approx(1)
     middles = filled.points[filled.skin].mean(axis=1)
     distance = shapes.from_surface(middles[middles[:, 2] < 0.1], *surface).max()
     assert distance < 0.02  # the radius of the fillet
