@@ -93,8 +93,7 @@ static Index common_hub(const Tree *tree, Index begin, Index end) {
 }
 
 static Item item_at(const Tree *tree, Index t, Vec3 point) {
-    point = sub(point, tree->surface->points[tree->surface->corners[0]]);
-    return (Item){{(float)point.x, (float)point.y, (float)point.z}, t};
+    return item_centered(sub(point, tree->surface->points[tree->surface->corners[0]]), t);
 }
 
 static Item item_at_center(const Tree *tree, Index t) {

@@ -116,8 +116,7 @@ Index graph_clumps(Scope *scope, VertexGraph graph, const Vec3 *points, Index co
         const Vec3 p = sub(points[v], points[0]);
         const Vec3 sheared =
             add_scaled(p, 1e-3, vec3(p.y + p.z / 30, p.z + p.x / 30, p.x + p.y / 30));
-        self.items[v] = self.of_vertex[v] =
-            (Item){{(float)sheared.x, (float)sheared.y, (float)sheared.z}, v};
+        self.items[v] = self.of_vertex[v] = item_centered(sheared, v);
     }
     cut_half(&self, 0, count);
     const Index clumps = join_crumbs(scratch, &self, count);

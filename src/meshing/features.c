@@ -9,7 +9,7 @@ static const double SHARPEST_TURN = M_PI / 3; // of a curve, whatever the crease
 static const double FACET_CONTRAST = 4;       // in width
 static const double SLIGHT_BEND = 15 * M_PI / 180, NO_BEND = 0.1 * M_PI / 180;
 
-double angle_between(Vec3 a, Vec3 b) {
+static double angle_between(Vec3 a, Vec3 b) {
     return atan2(norm(cross(a, b)), dot(a, b));
 }
 

@@ -8,10 +8,7 @@
 // by more than `sharp` radians. `size` is the length of a typical tet's edge.
 void find_features(Shape *shape, double sharp, double size);
 
-// In radians.
-double angle_between(Vec3 a, Vec3 b);
-
-// By how much the surface turns at an edge.
+// By how much the surface turns at an edge, in radians.
 double side_bend(const Skin *skin, Index side);
 
 // The other side of a curve that leaves the same vertex, or the side itself where the curve ends.

@@ -6,7 +6,7 @@
 
 enum { BLOCK_SIZE = 256, COLOURS = 64, MOST_HALVINGS = 5 };
 
-static const double OVERSHOOT = 1.4;   // of a step towards the least Delaunay energy
+static const double OVERSHOOT = 1.4;   // of a step towards the least cost
 static const double SLIDE_BELOW = 0.6; // roundness
 
 typedef struct {
