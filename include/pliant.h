@@ -13,6 +13,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef struct Pliant Pliant;
 
@@ -85,6 +86,7 @@ PliantStatus pliant_modes(Pliant *pliant, const char *scene, const char *const *
 // Why the last call failed. It belongs to `pliant`, and lasts until the next call.
 const char *pliant_message(const Pliant *pliant);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif
