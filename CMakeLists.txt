@@ -97,10 +97,11 @@ function(add_pliant program library)
 endfunction()
 
 include(cmake/cpu.cmake)
+include(cmake/library.cmake)
 
 # The launcher has both paths inside the shell's single quotes.
 string(REPLACE "'" "'\\''" QUOTED_PYTHON "${PLIANT_PYTHON}")
-string(REPLACE "'" "'\\''" QUOTED_POSTPROC "${PROJECT_SOURCE_DIR}/postproc")
+string(REPLACE "'" "'\\''" QUOTED_POSTPROC "${PROJECT_BINARY_DIR}/python")
 configure_file(postproc/pliant-post.in pliant-post @ONLY)
 
 if(PLIANT_TESTS)
