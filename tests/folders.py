@@ -36,7 +36,7 @@ def assert_same_state(first, second, leave_out=("scene",)):
 
 def assert_same_results(first, second):
     """The same files with the same bytes, and the same state at the end."""
-    own = ("summary.json", "scene.yaml", "checkpoints")
+    own = ("summary.json", "scene.", "messages.txt", "checkpoints")
     a, b = (
         {name: data for name, data in contents(folder).items() if not name.startswith(own)}
         for folder in (first, second)

@@ -117,6 +117,7 @@ def test_layout_of_the_results(tmp_path):
     pliant("run", write_scene(tmp_path, scene, "my scene.v2.yaml"), cwd=tmp_path, ranks=2)
     results = Results(tmp_path / "my scene.v2.out")
     files = {"mesh.h5", "blanks.h5", "frames", "history.csv", "scene.yaml", "summary.json"}
+    files |= {"scene.source.yaml", "messages.txt"}
     files.add("checkpoints")
     series = {f"{name}.xdmf" for name in ("results", "bar", "sheet", "floor")}
     assert {path.name for path in results.folder.iterdir()} == files | series

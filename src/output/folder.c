@@ -4,8 +4,11 @@
 
 #include <string.h>
 
-static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE, MESH_H5_FILE,
-                                           BLANKS_FILE,  MODES_FILE,   FAILED_CHECKPOINT};
+#define SCENE_START "# " SIGNATURE " "
+
+static const char *const RESULT_FILES[] = {SUMMARY_FILE, HISTORY_FILE,     MESH_H5_FILE,
+                                           BLANKS_FILE,  MODES_FILE,       MESSAGES_FILE,
+                                           SOURCE_FILE,  FAILED_CHECKPOINT};
 
 static bool says_at_top(const char *path, const char *words) {
     char start[128] = {0};
@@ -106,7 +109,28 @@ void folder_clear(Scope *scope, const char *folder) {
 
 void folder_write_scene(Scope *scope, const char *folder, const Scene *scene, const char *past) {
     TextFile *file = text_draft(scope, path_in(scope, folder, SCENE_FILE));
-    fprintf(file->stream, "# " SIGNATURE " " PLIANT_VERSION ": the scene as run.\n%s%s", past,
+    fprintf(file->stream, SCENE_START PLIANT_VERSION ": the scene as run.\n%s%s", past,
             scene->as_run);
     text_publish(file);
+}
+
+static void write_text(Scope *scope, const char *path, Bytes text) {
+    TextFile *file = text_draft(scope, path);
+    fwrite(text.data, 1, text.size, file->stream);
+    text_publish(file);
+}
+
+void folder_write_source(Scope *scope, const char *folder, Bytes text) {
+    if (strncmp(text.data, SCENE_START, strlen(SCENE_START)) != 0)
+        write_text(scope, path_in(scope, folder, SOURCE_FILE), text);
+}
+
+void folder_copy_records(Scope *scope, const char *from, const char *to) {
+    static const char *const names[] = {SOURCE_FILE, MESSAGES_FILE, HISTORY_FILE, SUMMARY_FILE};
+    for (int n = 0; n < COUNT_OF(names); n++) {
+        const char *path = path_in(scope, from, names[n]);
+        if (file_exists(path))
+            write_text(scope, path_in(scope, to, names[n]),
+                       read_file(scope, path, SIZE_MAX / 2, (Place){0}));
+    }
 }

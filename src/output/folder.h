@@ -6,6 +6,8 @@
 
 #define SUMMARY_FILE "summary.json"
 #define HISTORY_FILE "history.csv"
+#define MESSAGES_FILE "messages.txt"
+#define SOURCE_FILE "scene.source.yaml"
 #define MODES_FILE "modes.csv"
 #define CHECKPOINTS_FOLDER "checkpoints"
 // Of a state that may be far from the truth. --resume passes it over.
@@ -38,3 +40,8 @@ void folder_clear(Scope *scope, const char *folder);
 
 // `past` is comment lines.
 void folder_write_scene(Scope *scope, const char *folder, const Scene *scene, const char *past);
+// The text of the user's scene file, unless that is itself a scene as run.
+void folder_write_source(Scope *scope, const char *folder, Bytes text);
+
+// The text files that tell how a run went, for a folder that is made from its results.
+void folder_copy_records(Scope *scope, const char *from, const char *to);

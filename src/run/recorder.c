@@ -64,8 +64,10 @@ static void write_results(Recorder *recorder, const Snapshot *snapshot, bool fra
 void recorder_open(Recorder *recorder) {
     Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope, *scratch = scope_open(scope);
-    if (simulation->team.rank == 0)
+    if (simulation->team.rank == 0) {
         folder_write_scene(scratch, recorder->folder, simulation->scene, recorder->subject.past);
+        folder_write_source(scratch, recorder->folder, simulation->source);
+    }
     const Snapshot snapshot = snapshot_of(scratch, simulation);
     recorder->history =
         history_open(scope, &snapshot, simulation->probes, recorder->folder, recorder->row_step);

@@ -101,7 +101,8 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
     *simulation = (Simulation){scope, phases_create(scope), team_create(scope, comm)};
     phase_begin(simulation->phases, PHASE_SETUP);
     const Team *team = &simulation->team;
-    const Bytes text = team_read_file(team, scope, path, LIMIT_SCENE_BYTES);
+    simulation->messages = messages_listen(scope, team);
+    const Bytes text = simulation->source = team_read_file(team, scope, path, LIMIT_SCENE_BYTES);
     const Scene *scene = simulation->scene =
         scene_parse_for(scope, path, text, overrides, override_count, purpose);
     add_petsc_options(scope, &scene->solver);

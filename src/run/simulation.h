@@ -3,6 +3,7 @@
 
 #include "contact/contact.h"
 #include "contact/obstacle.h"
+#include "output/messages.h"
 #include "output/probes.h"
 #include "run/course.h"
 
@@ -10,6 +11,8 @@ typedef struct {
     Scope *scope;
     Phases *phases;
     Team team;
+    Messages *messages;
+    Bytes source; // the text of the scene's file
     const Scene *scene;
     Model *model;
     const Obstacle *obstacles;

@@ -1,7 +1,6 @@
 #include "run/smooth_files.h"
 
 #include "io/parallel_file.h"
-#include "io/text_file.h"
 #include "output/folder.h"
 #include "output/series.h"
 
@@ -128,16 +127,6 @@ static void write_blanks(Scope *scope, const Smoother *smoother, const Grid *gri
     file_commit(file);
 }
 
-static void copy_text(Scope *scope, const char *from, const char *to, const char *name) {
-    const char *path = path_in(scope, from, name);
-    if (!file_exists(path))
-        return;
-    const Bytes text = read_file(scope, path, SIZE_MAX / 2, (Place){0});
-    TextFile *file = text_draft(scope, path_in(scope, to, name));
-    fwrite(text.data, 1, text.size, file->stream);
-    text_publish(file);
-}
-
 void smooth_folder_finish(Scope *scope, const Smoother *smoother, const StoredRun *run,
                           const char *folder) {
     Scope *scratch = scope_open(scope);
@@ -148,7 +137,6 @@ void smooth_folder_finish(Scope *scope, const Smoother *smoother, const StoredRu
     Series *series = series_create(scratch, folder, grids, smoother->actor_count);
     write_blanks(scratch, smoother, grids, series_recall(series, run->frames.count), folder);
     series_publish(series, true);
-    copy_text(scratch, run->folder, folder, HISTORY_FILE);
-    copy_text(scratch, run->folder, folder, SUMMARY_FILE);
+    folder_copy_records(scratch, run->folder, folder);
     scope_close(scratch);
 }

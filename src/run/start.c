@@ -80,6 +80,7 @@ bool start_job(Scope *scope, Recorder *recorder, const PliantRunOptions *options
         record_checkpoint(recorder);
     }
     recorder_open(recorder);
+    messages_open(scope, recorder->simulation->messages, recorder->folder);
     record_status(recorder, "running");
     alarm_saved(alarm, start);
     return true;

@@ -37,6 +37,8 @@ static void start_folder(void *argument) {
     folder_clear(job->scope, folder);
     make_folder(job->scope, path_in(job->scope, folder, FRAMES_FOLDER));
     folder_write_scene(job->scope, folder, job->simulation->scene, "");
+    folder_write_source(job->scope, folder, job->simulation->source);
+    messages_open(job->scope, job->simulation->messages, folder);
 }
 
 static void refuse_options(Scope *scope, const PliantModeOptions *options) {
