@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(Pliant VERSION 0.1.0 LANGUAGES C)
+project(Pliant VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Solids, shells, cloth and rods with frictional contact")
 
 option(PLIANT_NATIVE "Build for the CPU that builds, and not for several to choose from" ON)
 option(PLIANT_WERROR "Treat compiler warnings in src/ as errors" OFF)
@@ -7,6 +8,11 @@ option(PLIANT_SANITIZE "Build with the address and undefined-behaviour sanitizer
 option(PLIANT_TESTS "Build the unit tests" ON)
 # Not the first python3 on the PATH, which may not see the system's modules.
 set(PLIANT_PYTHON /usr/bin/python3 CACHE STRING "The Python that runs pliant-post")
+set(PLIANT_INSTALL_PYTHONDIR lib/python3/dist-packages CACHE STRING
+    "Where the Python packages are installed, from the prefix")
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "What is installed finds the libraries it was built on" ON)
+set(CMAKE_INSTALL_DOCDIR share/doc/pliant CACHE STRING "Where the manual is installed")
+include(GNUInstallDirs)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -98,11 +104,8 @@ endfunction()
 
 include(cmake/cpu.cmake)
 include(cmake/library.cmake)
-
-# The launcher has both paths inside the shell's single quotes.
-string(REPLACE "'" "'\\''" QUOTED_PYTHON "${PLIANT_PYTHON}")
-string(REPLACE "'" "'\\''" QUOTED_POSTPROC "${PROJECT_BINARY_DIR}/python")
-configure_file(postproc/pliant-post.in pliant-post @ONLY)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(PLIANT_TESTS)
   enable_testing()

@@ -35,6 +35,8 @@ function(add_chooser name)
   file(CONFIGURE OUTPUT cpu_variants.inc CONTENT "${table}")
   add_executable(${name} ${ARGN} src/cli/cpu/chooser.c)
   compile_for_any_cpu(${name})
+  file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/pliant)
+  target_compile_definitions(${name} PRIVATE INSTALLED_VARIANTS="${installed}")
 endfunction()
 
 if(IS_X86_64)

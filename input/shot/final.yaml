@@ -1,6 +1,6 @@
 # The shot of preview.yaml on 120 x 120 vertices: the same motion, with wrinkles. First run
-#   pliant run input/shot/preview.yaml -o input/shot/preview.out
-# or name another run by --set bodies.cloth.track.guide=DIR. Units: m, kg, s.
+# preview.yaml into preview.out beside this file, or name another run by
+# --set bodies.cloth.track.guide=DIR. Units: m, kg, s.
 gravity: [0, 0, -9.81]
 bodies:
   cloth:

@@ -33,6 +33,7 @@ static const OptionRow OPTIONS[] = {
      "also write the quality and defects as fields, for ParaView"},
     {"--levels", NULL, "N", OPTION_LEVELS, "how many times to split each triangle into four"},
     {"--output", "-o", "DIR2", OPTION_SMOOTH_OUTPUT, "where the smoothed frames go"},
+    {"--output", "-o", "DIR", OPTION_EXAMPLE_OUTPUT, "where the copy goes; by default NAME"},
     {"--keep-corners", NULL, NULL, OPTION_KEEP_CORNERS, "leave the corners of a boundary in place"},
     {"--set", NULL, "KEY=VALUE", OPTION_SET,
      "override a key, as in --set time.end=2; may be repeated"},
@@ -134,7 +135,8 @@ Arguments parse_arguments(Scope *scope, const Command *command, int count, char 
         else
             take_file(scope, command, words[at++], &arguments);
     }
-    if (command->file && !arguments.file && !(arguments.given & OPTION_HELP))
+    if (command->file && *command->file != '[' && !arguments.file &&
+        !(arguments.given & OPTION_HELP))
         fail_input(
             scope, (Place){0}, "`pliant %s` needs a %s; see `pliant %s --help`", command->name,
             strcmp(command->file, "DIR") == 0 ? "folder of results"

@@ -28,6 +28,7 @@ typedef enum {
     OPTION_GRADATION = 1 << 21,
     OPTION_CREASE = 1 << 22,
     OPTION_SEED = 1 << 23,
+    OPTION_EXAMPLE_OUTPUT = 1 << 24,
 } Option;
 
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *file;  // what its one file is called in the usage, or NULL for none
+    const char *file;  // as in the usage: in [ ] if it may be left out, NULL if it has none
     unsigned options;  // that it takes
     const char *usage; // the options, as shown
     const char *summary;
@@ -49,7 +50,7 @@ typedef struct {
 } Command;
 
 extern const Command run_command, check_command, modes_command, info_command, convert_command,
-    mesh_command, sdf_command, subdivide_command, keys_command;
+    mesh_command, sdf_command, subdivide_command, example_command, keys_command, schema_command;
 
 // `words` are those after the command's name. A fault in them is bad input.
 Arguments parse_arguments(Scope *scope, const Command *command, int count, char **words);

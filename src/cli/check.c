@@ -1,14 +1,10 @@
 // pliant check
+#include "cli/console.h"
 #include "cli/session.h"
-
-static void on_log(void *notes, PliantLevel level, const char *line) {
-    print_log(notes, level, line);
-}
 
 static void check(Scope *scope, const Arguments *arguments) {
     const bool json = arguments->given & OPTION_JSON;
-    Pliant *pliant =
-        open_scene(scope, arguments, (PliantObserver){on_log, NULL, json ? stderr : stdout});
+    Pliant *pliant = open_scene(scope, arguments, console_start(json ? stderr : stdout));
     require(scope, pliant, pliant_describe(pliant, stdout, json));
 }
 

@@ -1,11 +1,11 @@
 // pliant keys
-#include "cli/session.h"
+#include "cli/arguments.h"
 #include "scene/reference.h"
 
-static void keys(Scope *scope, const Arguments *arguments) {
-    (void)scope, (void)arguments;
-    if (is_first_rank())
-        scene_print_reference(stdout);
+static void print_keys(Scope *scope, const Arguments *arguments, int threads) {
+    (void)scope, (void)arguments, (void)threads;
+    scene_print_reference(stdout);
 }
 
-const Command keys_command = {"keys", NULL, 0, "", "Print every key that a scene may have.", keys};
+const Command keys_command = {"keys", .summary = "Print every key that a scene may have.",
+                              .run_alone = print_keys};

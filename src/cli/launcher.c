@@ -30,6 +30,13 @@ bool has_mpi(void) {
     return started;
 }
 
+bool is_first_rank(void) {
+    int rank = 0;
+    if (has_mpi())
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank == 0;
+}
+
 bool is_foreign(Launch launch) {
     int ranks = 1;
     if (has_mpi())

@@ -12,6 +12,7 @@ typedef struct {
 Launch read_launch(void);
 
 bool has_mpi(void);
+bool is_first_rank(void);
 
 // The launcher of another MPI starts ranks that each believe they are alone, and would all write
 // the same files.

@@ -1,10 +1,10 @@
 // Starts MPI and PETSc, runs one command, and turns its outcome into a message and an exit code.
 #include "base/instructions.h"
 #include "base/spelling.h"
+#include "cli/alone.h"
+#include "cli/console.h"
 #include "cli/launcher.h"
-#include "cli/mesh_files.h"
 #include "cli/scheduler.h"
-#include "cli/session.h"
 
 #include <petscsys.h>
 #include <stdlib.h>
@@ -13,8 +13,8 @@
 
 static const Command *const COMMANDS[] = {&run_command,  &check_command,     &modes_command,
                                           &info_command, &convert_command,   &mesh_command,
-                                          &sdf_command,  &subdivide_command, &keys_command};
-static const char *const MISSING_COMMANDS[] = {"example"};
+                                          &sdf_command,  &subdivide_command, &example_command,
+                                          &keys_command, &schema_command};
 
 // There if the BLAS is OpenBLAS, whose threads would fight OpenMP's for the cores.
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
@@ -27,8 +27,9 @@ typedef struct {
 } Invocation;
 
 static void print_help(void) {
-    puts("Pliant simulates solids and shells that bend. Every command also runs under mpirun.\n\n"
-         "Usage: pliant COMMAND [OPTION]...\n");
+    puts(
+        "Pliant simulates solids, shells, cloth and rods. Every command also runs under mpirun.\n\n"
+        "Usage: pliant COMMAND [OPTION]...\n");
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
         printf("  %-9s %-7s %s\n", COMMANDS[c]->name, COMMANDS[c]->file ? COMMANDS[c]->file : "",
                COMMANDS[c]->summary);
@@ -40,19 +41,24 @@ static void print_help(void) {
 }
 
 static void print_command_help(const Command *command) {
-    printf("Usage: pliant %s %s %s\n\n%s\n\n", command->name, command->file ? command->file : "",
-           command->usage, command->summary);
+    printf("Usage: pliant %s", command->name);
+    if (command->file)
+        printf(" %s %s", command->file, command->usage);
+    printf("\n\n%s\n\n", command->summary);
     print_options(command->options | OPTION_HELP);
 }
 
-static const Command *find_command(Scope *scope, const char *name) {
+static const Command *command_named(const char *name) {
+    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
+        if (!strcmp(name, COMMANDS[c]->name))
+            return COMMANDS[c];
+    return NULL;
+}
+
+static _Noreturn void refuse_command(Scope *scope, const char *name) {
     const char *known[COUNT_OF(COMMANDS)];
     for (int c = 0; c < COUNT_OF(COMMANDS); c++)
-        if (!strcmp(name, known[c] = COMMANDS[c]->name))
-            return COMMANDS[c];
-    for (int c = 0; c < COUNT_OF(MISSING_COMMANDS); c++)
-        if (!strcmp(name, MISSING_COMMANDS[c]))
-            fail_input(scope, (Place){0}, "`pliant %s` is not supported by this version", name);
+        known[c] = COMMANDS[c]->name;
     fail_input(scope, (Place){0}, "there is no command '%s'; %s", name,
                suggest(scope, name, known, COUNT_OF(COMMANDS)));
 }
@@ -100,7 +106,9 @@ static void dispatch(void *argument) {
             puts(INSTRUCTION_SET);
         return;
     }
-    const Command *command = find_command(scope, name);
+    const Command *command = command_named(name);
+    if (!command)
+        refuse_command(scope, name);
     const Arguments arguments =
         parse_arguments(scope, command, invocation->count - 2, invocation->words + 2);
     if (!(arguments.given & OPTION_HELP)) {
@@ -135,11 +143,10 @@ static void print_failure(Outcome outcome, const char *message, Launch launch) {
         fprintf(stderr, "error: %s\n", message);
 }
 
-static bool runs_alone(const char *name) {
-    for (int c = 0; c < COUNT_OF(COMMANDS); c++)
-        if (!strcmp(name, COMMANDS[c]->name))
-            return COMMANDS[c]->run_alone != NULL;
-    return false;
+// Help comes without MPI, which takes long to start: the shells' completion asks for it.
+static bool needs_mpi(int count, char **words) {
+    const Command *command = count > 1 ? command_named(words[1]) : NULL;
+    return command && command->run && !(count > 2 && !strcmp(words[2], "--help"));
 }
 
 int main(int count, char **words) {
@@ -149,7 +156,7 @@ int main(int count, char **words) {
     guard_long_paths(count, words);
     const Launch launch = read_launch();
     int provided, ranks = 1;
-    if (launch.variable || count < 2 || !runs_alone(words[1])) {
+    if (launch.variable || needs_mpi(count, words)) {
         MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &provided);
         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     }
@@ -158,7 +165,7 @@ int main(int count, char **words) {
     const Outcome outcome =
         invocation.scope ? attempt(invocation.scope, dispatch, &invocation) : SYSTEM_FAULT;
 
-    fflush(stdout);
+    console_clear();
     if (outcome != SUCCESS && outcome != STOPPED)
         print_failure(outcome, diagnostics.message, launch);
     // The other ranks know nothing of a system fault, so any collective clean-up would hang.

@@ -1,11 +1,9 @@
 // pliant modes
+#include "cli/console.h"
+#include "cli/launcher.h"
 #include "cli/session.h"
 
 #include <math.h>
-
-static void on_log(void *notes, PliantLevel level, const char *line) {
-    print_log(notes, level, line);
-}
 
 static int read_count(Scope *scope, const char *text) {
     if (!text)
@@ -23,7 +21,7 @@ static void find(Scope *scope, const Arguments *arguments) {
         .count = count,
         .near = arguments->near ? number_up_to(scope, "--near", arguments->near, INFINITY) : 0,
         .frequencies = NEW(scope, double, count)};
-    Pliant *pliant = open_library(scope, (PliantObserver){on_log, NULL, quiet ? NULL : stdout});
+    Pliant *pliant = open_library(scope, console_start(quiet ? NULL : stdout));
     require(scope, pliant,
             pliant_modes(pliant, arguments->file, arguments->overrides.items,
                          arguments->overrides.count, &options));

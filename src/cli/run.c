@@ -1,26 +1,12 @@
 // pliant run
 #include "base/timer.h"
-#include "cli/progress.h"
+#include "cli/console.h"
+#include "cli/launcher.h"
 #include "cli/scheduler.h"
 #include "cli/session.h"
 #include "run/start.h"
 
 #include <math.h>
-
-typedef struct {
-    bool quiet;
-    ProgressDisplay display;
-} Console;
-
-static void on_log(void *user, PliantLevel level, const char *line) {
-    Console *console = user;
-    progress_clear(&console->display);
-    print_log(console->quiet ? NULL : stdout, level, line);
-}
-
-static void on_progress(void *user, const PliantProgress *progress) {
-    progress_update(&((Console *)user)->display, progress);
-}
 
 static void print_outcome(const PliantProgress *last, PliantStatus status, const char *folder) {
     if (status == PLIANT_STOPPED)
@@ -43,17 +29,15 @@ static void run(Scope *scope, const Arguments *arguments) {
         .stop = stop_flag(),
     };
     refuse_contradictions(scope, &options);
-    Console *console = NEW(scope, Console, 1);
-    *console = (Console){arguments->given & OPTION_QUIET, progress_start()};
-    Pliant *pliant = open_scene(
-        scope, arguments, (PliantObserver){on_log, console->quiet ? NULL : on_progress, console});
+    Pliant *pliant = open_scene(scope, arguments,
+                                console_start(arguments->given & OPTION_QUIET ? NULL : stdout));
     options.seconds = fmax(deadline - wall_time(), 1e-9);
     const PliantStatus status = pliant_run(pliant, &options);
-    progress_clear(&console->display);
+    console_clear();
     if (status == PLIANT_OK && is_first_rank())
         warn_of_unused_options();
-    if ((status == PLIANT_OK || status == PLIANT_STOPPED) && console->display.has_begun)
-        print_outcome(&console->display.latest, status, options.folder);
+    if ((status == PLIANT_OK || status == PLIANT_STOPPED) && console_latest_progress())
+        print_outcome(console_latest_progress(), status, options.folder);
     require(scope, pliant, status);
 }
 

@@ -1,16 +1,7 @@
 #include "cli/session.h"
 
-#include "cli/launcher.h"
-
 #include <petscsys.h>
 #include <string.h>
-
-bool is_first_rank(void) {
-    int rank = 0;
-    if (has_mpi())
-        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank == 0;
-}
 
 void require(Scope *scope, const Pliant *pliant, PliantStatus status) {
     if (status == PLIANT_OK)
@@ -39,14 +30,6 @@ Pliant *open_scene(Scope *scope, const Arguments *arguments, PliantObserver obse
             pliant_load(pliant, arguments->file, arguments->overrides.items,
                         arguments->overrides.count));
     return pliant;
-}
-
-void print_log(FILE *notes, PliantLevel level, const char *line) {
-    if (level == PLIANT_WARNING)
-        fprintf(stderr, "warning: %s\n", line);
-    else if (notes)
-        fprintf(notes, "note: %s\n", line);
-    fflush(stdout);
 }
 
 const char *default_folder(Scope *scope, const char *scene, const char *ending) {

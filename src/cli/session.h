@@ -4,17 +4,12 @@
 #include "cli/arguments.h"
 #include "pliant.h"
 
-bool is_first_rank(void);
-
 // The scope destroys the result. The second loads the scene that the arguments name.
 Pliant *open_library(Scope *scope, PliantObserver observer);
 Pliant *open_scene(Scope *scope, const Arguments *arguments, PliantObserver observer);
 
 // Turns a status from the library into a failure.
 void require(Scope *scope, const Pliant *pliant, PliantStatus status);
-
-// Prints a note to `notes`, unless that is NULL, and a warning to the standard error.
-void print_log(FILE *notes, PliantLevel level, const char *line);
 
 // In the working directory: the scene's stem, the `ending`, and .out.
 const char *default_folder(Scope *scope, const char *scene, const char *ending);

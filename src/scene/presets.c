@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define PRESET_MODEL "kirchhoff-love"
-
 enum { SILK, COTTON, WOOL, DENIM, PAPER, STEEL, ALUMINIUM, PRESET_COUNT };
 
 static const char *const names[PRESET_COUNT + 1] = {

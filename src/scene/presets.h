@@ -3,6 +3,8 @@
 
 #include "scene/keys.h"
 
+#define PRESET_MODEL "kirchhoff-love"
+
 // The value of the key `preset`: one of the names.
 extern const Type preset_type;
 

@@ -20,6 +20,9 @@ static const Variant VARIANTS[] = {
 #include <cpu_variants.inc>
 };
 
+// From the folder of this program: in a build, and once installed.
+static const char *const HOMES[] = {"libexec", INSTALLED_VARIANTS, NULL};
+
 static bool can_run(const Variant *variant) {
     for (const char *const *feature = variant->features; *feature; feature++)
         if (!cpu_has(*feature))
@@ -32,13 +35,16 @@ int main(int count, char **words) {
     const Variant *variant = VARIANTS;
     while (!can_run(variant))
         variant++;
-    char folder[PATH_MAX], path[PATH_MAX + 64] = "/proc/self/exe";
+    char folder[PATH_MAX], path[2 * PATH_MAX] = "/proc/self/exe";
     if (realpath(path, folder)) {
         *strrchr(folder, '/') = '\0';
-        snprintf(path, sizeof path, "%s/libexec/%s/pliant", folder, variant->name);
-        execv(path, words);
+        errno = ENOENT;
+        for (const char *const *home = HOMES; *home && errno == ENOENT; home++) {
+            snprintf(path, sizeof path, "%s/%s/%s/pliant", folder, *home, variant->name);
+            execv(path, words);
+        }
     }
-    fprintf(stderr, "error: cannot start %s: %s; keep `pliant` and libexec/ in one folder\n", path,
+    fprintf(stderr, "error: cannot start %s: %s; move `pliant` only together with libexec/\n", path,
             strerror(errno));
     return EXIT_FAILURE;
 }
