@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum { LAYOUT = 1 }; // rises with any change to that of an entry
+enum { SECONDS_BETWEEN_NOTES = 5 };
 
 // Bytes that are being packed or unpacked. Without `data`, packing only counts them.
 typedef struct {
@@ -94,6 +95,8 @@ typedef struct {
     const char *folder, *path;
     Bytes entry;
 
+    const char *body_name;
+    double noted_at;
     Lines warnings;
     void (*log)(void *user, LogLevel level, const char *line);
     void *user;
@@ -136,9 +139,17 @@ static void overhear(void *user, LogLevel level, const char *line) {
         job->log(job->user, level, line);
 }
 
+static void note_progress(void *context, const char *stage, double share) {
+    Job *job = context;
+    if (wall_time() - job->noted_at < SECONDS_BETWEEN_NOTES)
+        return;
+    job->noted_at = wall_time();
+    note(job->scope, "%s: %s: %.0f %%", job->body_name, stage, 100 * share);
+}
+
 static void fill(void *argument) {
     Job *job = argument;
-    const FillWork work = {job->threads};
+    const FillWork work = {job->threads, note_progress, job};
     const Filling filling = fill_surface(job->scope, &job->mesh, job->request, &work, job->mention);
     job->mesh = filling.mesh;
 }
@@ -172,7 +183,12 @@ static bool write_entry(const Job *job) {
 Mesh fill_or_reuse(Scope *scope, const char *path, const FillRequest *request, int threads,
                    const char *body_name, Place mention) {
     Scope *scratch = scope_open(scope);
-    Job job = {scratch, request, threads, mention, mesh_read(scratch, path, mention)};
+    Job job = {scratch,
+               request,
+               threads,
+               mention,
+               mesh_read(scratch, path, mention),
+               .body_name = body_name};
     job.key = key_of(&job);
     job.folder = cache_folder(scratch, "meshes");
     job.path =
@@ -182,7 +198,7 @@ Mesh fill_or_reuse(Scope *scope, const char *path, const FillRequest *request, i
         note(scope, "%s: read the cached mesh %s", body_name, job.path);
     } else {
         note(scope, "%s: meshing %s with %d vertices", body_name, path, request->vertices);
-        const double start = wall_time();
+        const double start = job.noted_at = wall_time();
         make_entry(&job);
         note(scope, "%s: made %d tets in %.3g s", body_name, job.mesh.cells[TETS].count,
              wall_time() - start);
