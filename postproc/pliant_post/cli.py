@@ -13,9 +13,10 @@ from pliant_post.errors import BadInput, Failure
 COMMANDS = {
     "plot": "energies, probes and reactions against time",
     "render": "a picture or a video of the bodies, through ParaView",
+    "report": "one HTML page about a run, which also prints",
     "scaling": "tables and plots of how runs scale with ranks and threads",
 }
-NOT_SUPPORTED = ("export", "report", "view")
+NOT_SUPPORTED = ("export", "view")
 
 
 class Parser(argparse.ArgumentParser):

@@ -104,6 +104,21 @@ def label_decades(axes: Any) -> None:
     axes.yaxis.set_minor_formatter("")
 
 
+def draw_panel(
+    axes: Any, panel: Panel, histories: Sequence[History], against: str, log: bool = False
+) -> None:
+    axes.set_title(shortened(panel.title, 40))
+    axes.set(xlabel=against, ylabel=f"|{panel.quantity}|" if log else panel.quantity)
+    if log:
+        axes.set_yscale("log", nonpositive="mask")
+    if len(histories) > 1:
+        draw_runs(axes, panel, histories, against)
+    else:
+        draw_columns(axes, panel, histories[0], against)
+    if log:
+        label_decades(axes)
+
+
 def name_runs(figure: Any, labels: Sequence[str]) -> None:
     """Makes the figure taller by a legend of the runs, above the panels."""
     from matplotlib.lines import Line2D
@@ -126,17 +141,7 @@ def draw(
     down = math.ceil(len(panels) / across)
     figure = new_figure(max(7.5, PANEL_INCHES[0] * across), PANEL_INCHES[1] * down + 0.3)
     for index, panel in enumerate(panels):
-        axes = figure.add_subplot(down, across, index + 1)
-        axes.set_title(shortened(panel.title, 40))
-        axes.set(xlabel=against, ylabel=f"|{panel.quantity}|" if log else panel.quantity)
-        if log:
-            axes.set_yscale("log", nonpositive="mask")
-        if len(runs) > 1:
-            draw_runs(axes, panel, histories, against)
-        else:
-            draw_columns(axes, panel, histories[0], against)
-        if log:
-            label_decades(axes)
+        draw_panel(figure.add_subplot(down, across, index + 1), panel, histories, against, log)
     if against == "time":
         for axes in figure.axes[1:]:
             axes.sharex(figure.axes[0])

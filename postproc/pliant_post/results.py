@@ -5,6 +5,7 @@ import json
 import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,34 @@ def read_summary(folder: Path) -> dict[str, Any]:
     if not isinstance(summary, dict):
         raise BadInput(f"{path}:1: it is not the summary of a run")
     return summary
+
+
+@contextmanager
+def using_summary(folder: Path) -> Iterator[None]:
+    """Blames summary.json for a key that it lacks, or a value of the wrong kind."""
+    path = folder / "summary.json"
+    try:
+        yield
+    except KeyError as key:
+        raise BadInput(f"{path} lacks {key}: run the scene again") from key
+    except (TypeError, ValueError, ZeroDivisionError) as error:
+        raise BadInput(f"{path}: it is not the summary of a run") from error
+
+
+def read_frequencies(folder: Path) -> Numbers | None:
+    """Those of modes.csv, or None for a folder that is not of modes."""
+    path = folder / "modes.csv"
+    if not path.exists():
+        return None
+    with reading(path):
+        _, *rows = path.read_text(encoding="utf-8-sig").splitlines() or [""]
+    frequencies = []
+    for line, row in enumerate(rows or [""], 2):
+        try:
+            frequencies.append(float(row.partition(",")[2]))
+        except ValueError as error:
+            raise BadInput(f"{path}:{line}: it is not a mode's number and frequency") from error
+    return np.array(frequencies)
 
 
 def whole_lines(lines: Iterable[str], path: Path) -> Iterator[str]:

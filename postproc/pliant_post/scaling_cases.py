@@ -9,7 +9,7 @@ from typing import Any
 
 from pliant_post.errors import BadInput, warn
 from pliant_post.files import reading
-from pliant_post.results import read_summary, run_labels
+from pliant_post.results import read_summary, run_labels, using_summary
 from pliant_post.study_folder import STUDY_FILE, read_settings, runs_inside
 
 PHASES = ("forces", "halo", "hessian", "solve", "contact")
@@ -84,7 +84,7 @@ def measure(summary: dict[str, Any]) -> Row:
 
 def read_run(folder: Path, statuses: Sequence[str]) -> Run | None:
     summary = read_summary(folder)
-    try:
+    with using_summary(folder):
         if summary["status"] not in statuses:
             warn(f"{folder} is left out, as its status is {summary['status']}")
             return None
@@ -92,10 +92,6 @@ def read_run(folder: Path, statuses: Sequence[str]) -> Run | None:
             warn(f"{folder} is left out, as its last job took no step")
             return None
         row = measure(summary)
-    except KeyError as key:
-        raise BadInput(f"{folder / 'summary.json'} lacks {key}: run the scene again") from key
-    except (TypeError, ValueError, ZeroDivisionError) as error:
-        raise BadInput(f"{folder / 'summary.json'}: it is not the summary of a run") from error
     scene = folder / "scene.yaml"
     with reading(scene):
         return Run(folder, scene.read_text(errors="replace") if scene.exists() else "", row)
