@@ -1,0 +1,303 @@
+"""The manual's commands work, its scenes pass, and its links lead somewhere.
+
+With MANUAL_IN_FULL set, as by jobs/manual_check, slow commands run too, and none is cut short.
+"""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from importlib import import_module
+
+import pytest
+import yaml
+from harness import ENVIRONMENT, PROGRAM, ROOT, STARTED, Results, check, pliant
+from manual import (
+    PAGES,
+    SHELL,
+    anchors_of,
+    blocks_of,
+    commands_of,
+    links_of,
+    prose_of,
+    saved_name,
+    text_of,
+)
+from pliant_post import cli
+
+IN_FULL = bool(os.environ.get("MANUAL_IN_FULL"))
+SLOW_COMMANDS = {"mesh", "render", "report"}
+ENDLESS_COMMANDS = {"view"}
+# The other examples have their own tests.
+QUICK_EXAMPLES = {"input/beam.yaml", "input/fork.yaml", "input/shot/preview.yaml"}
+
+each_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES.keys())
+
+
+def pages_that(have):
+    pages = {name: page for name, page in PAGES.items() if have(page)}
+    return pytest.mark.parametrize("page", pages.values(), ids=pages.keys())
+
+
+def shell(script, folder):
+    """What a user would see, who has the programs on the PATH."""
+    variables = {"OMP_NUM_THREADS": "1", "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+    process = subprocess.Popen(
+        ["bash", "-ec", script],
+        cwd=folder,
+        env=os.environ | ENVIRONMENT | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    STARTED.append(process)
+    printed, _ = process.communicate(timeout=None if IN_FULL else 600)
+    assert process.returncode == 0, f"{script}\n{printed}"
+    return printed
+
+
+@functools.cache
+def help_of(*words):
+    return pliant(*words, "--help").stdout
+
+
+def pliant_commands():
+    return re.findall(r"^  ([a-z]+) ", help_of(), re.MULTILINE)
+
+
+def post_parser(name):
+    parser = cli.Parser(prog=f"pliant-post {name}")
+    import_module(f"pliant_post.{name}").add_arguments(parser)
+    return parser
+
+
+def mentions(text, word):
+    return re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text)
+
+
+# The tutorial
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    """The folder of someone who has followed it, and saw what it shows."""
+    folder, printed = tmp_path_factory.mktemp("tutorial"), ""
+    for language, text in blocks_of(PAGES["tutorial"]):
+        if language == "yaml":
+            (folder / saved_name(text)).write_text(text, encoding="utf-8")
+        elif language in SHELL:
+            printed = shell(text, folder)
+            assert "warning" not in printed
+        else:
+            for line in text.splitlines():
+                pattern = ".*".join(map(re.escape, line.split("...")))
+                assert re.search(f"^{pattern}$", printed, re.MULTILINE), (line, printed)
+    return folder
+
+
+@pytest.mark.slow
+def test_the_tutorial_gives_what_it_says(tutorial):
+    page = text_of(PAGES["tutorial"])
+    theory = 3 * 1000 * 9.81 / (2 * 1e9 * 0.05**2)
+    linear, quadratic = (Results(tutorial / name).history for name in ("beam.out", "quadratic.out"))
+    for sag in (theory, -linear["tip.uz"][-1], -quadratic["tip.uz"][-1]):
+        assert f"{1000 * sag:.2f} mm" in page
+    assert quadratic["tip.uz"][-1] == pytest.approx(-theory, rel=0.02)
+    assert linear["wall.fz"][-1] == pytest.approx(2.5 * 9.81, rel=1e-3)
+
+    drape = Results(tutorial / "drape.out")
+    assert drape.frame_times() == pytest.approx([0.04 * k for k in range(16)])
+    assert drape.history["ball.fz"][-1] == pytest.approx(0.34**2 * 0.2 * 9.81, rel=0.1)
+    for name in ("beam-plot.png", "sag.png", "drape.mp4"):
+        assert (tutorial / name).stat().st_size > 5000
+
+
+# The commands of all pages
+
+
+def check_script(command):
+    """Scripts install packages and build before they read options, so their source is asked."""
+    script = ROOT / command.program
+    assert script.is_file(), command
+    assert command.before or os.access(script, os.X_OK), command
+    files = [script, *script.parent.glob(f"{script.name}.py")]
+    files += {
+        "jobs/benchmark": (ROOT / "jobs/peers").glob("*.py"),
+        "jobs/scaling": [ROOT / "postproc/pliant_post/study.py"],
+        "jobs/shell_study": [ROOT / "jobs/studies.py"],
+        "jobs/rod_study": [ROOT / "jobs/studies.py"],
+    }.get(command.program, [])
+    source = "".join(map(text_of, files))
+    if command.program == "jobs/slurm.sh":
+        source += help_of("run")
+    if command.program in ("tests/run.sh", "jobs/manual_check"):
+        source += " -k -x "  # pytest's
+    for option in command.options:
+        assert mentions(source, option), f"{command}: {option}"
+
+
+def check_pliant(command):
+    name, *words = command.own_words
+    if name.startswith("-"):
+        for word in command.words:
+            assert pliant(word).stdout
+    elif command.options:
+        # The help comes after all else has been parsed. Values are judged only when they are used.
+        help_of(name, *(word if word.startswith("-") else "VALUE" for word in words))
+    else:
+        assert name in pliant_commands()
+
+
+def check_post(command):
+    name, *words = command.words
+    assert name in cli.COMMANDS or name == "--help"
+    if command.is_synopsis:
+        for option in command.options:
+            assert mentions(post_parser(name).format_help(), option), f"{command}: {option}"
+    elif "--help" not in command.words:
+        post_parser(name).parse_args(words)
+
+
+CHECKS = {"pliant": check_pliant, "pliant-post": check_post}
+
+
+@pages_that(commands_of)
+def test_commands_are_accepted(page):
+    for command in commands_of(page):
+        CHECKS.get(command.program, check_script)(command)
+        for word in command.words:
+            if re.fullmatch(r"(input|jobs|tests)/[\w/.-]+(?<!\.out)", word):
+                assert (ROOT / word).exists(), f"{command}: {word}"
+
+
+def is_runnable(command):
+    if command.program not in ("pliant", "pliant-post") or command.is_synopsis:
+        return False
+    name = command.words[0]
+    is_local = not command.before or command.before[:2] == ("mpirun", "-n")
+    is_local &= not any(word.startswith(("/", "..")) or "$" in word for word in command.words)
+    is_quick = name not in SLOW_COMMANDS and QUICK_EXAMPLES.issuperset(
+        word for word in command.words if word.startswith("input/") and word.endswith(".yaml")
+    )
+    return is_local and name not in ENDLESS_COMMANDS and (is_quick or IN_FULL)
+
+
+def inputs_of(command):
+    """The words between the command's name and its first option."""
+    words = command.words[1:]
+    count = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
+    return words[:count]
+
+
+@pytest.mark.slow
+@pages_that(lambda page: page.stem != "tutorial" and any(map(is_runnable, commands_of(page))))
+def test_commands_run_in_order(tmp_path, page):
+    """Each runs if what it reads is in the project, on the page, or made by one before it."""
+    shutil.copytree(ROOT / "input", tmp_path / "input", ignore=shutil.ignore_patterns("*.out"))
+    shutil.copytree(ROOT / "jobs/peers", tmp_path / "jobs/peers")
+    for language, text in blocks_of(page):
+        if language == "yaml" and saved_name(text):
+            (tmp_path / saved_name(text)).write_text(text, encoding="utf-8")
+    for command in filter(is_runnable, commands_of(page)):
+        name = command.words[0]
+        if name == "example" or all((tmp_path / word).exists() for word in inputs_of(command)):
+            print(command)
+            is_cut = name == "run" and not IN_FULL and "--" not in command.words
+            shell(f"{command} --set time.end=0.002" if is_cut else str(command), tmp_path)
+
+
+def test_every_command_and_option_is_described():
+    manual, running = "".join(map(text_of, PAGES.values())), text_of(PAGES["running"])
+    helps = {f"pliant {name}": help_of(name) for name in pliant_commands()}
+    helps |= {f"pliant-post {name}": post_parser(name).format_help() for name in cli.COMMANDS}
+    for command, text in helps.items():
+        assert mentions(running, command), f"docs/running.md does not list {command}"
+        for option in re.findall(r"^  (?!-\w[ ,])(--[\w-]+)", text, re.MULTILINE):
+            assert mentions(manual, option), f"no page describes {command} {option}"
+
+
+# Scenes, source and messages
+
+
+def scenes_of(page):
+    """The blocks that need nothing else."""
+    texts = [text for language, text in blocks_of(page) if language == "yaml"]
+    whole = [text for text in texts if re.search(r"(?ms)^bodies:.*^(time|stages):", text)]
+    return [text for text in whole if "..." not in text]
+
+
+@pages_that(scenes_of)
+def test_whole_scenes_pass_the_check(tmp_path, page):
+    for name in ("input", "input/meshes"):
+        (tmp_path / name.removeprefix("input/")).symlink_to(ROOT / name)
+    for scene in scenes_of(page):
+        assert check(tmp_path, scene)["bodies"].keys() == yaml.safe_load(scene)["bodies"].keys()
+
+
+def test_the_new_shell_model_compiles():
+    page = blocks_of(PAGES["adding-a-model"])
+    (source,) = (text for _, text in page if text.startswith("// src/physics/shell/"))
+    compiler = ["cc", "-std=gnu11", "-D_GNU_SOURCE", "-Werror=implicit", "-Wno-psabi"]
+    words = [*compiler, "-fsyntax-only", "-I", ROOT / "src", "-x", "c", "-"]
+    subprocess.run(words, input=source, text=True, check=True)
+
+
+@functools.cache
+def source_text():
+    """With the strings that are broken over lines joined."""
+    files = [*ROOT.glob("src/**/*.[ch]"), *ROOT.glob("postproc/**/*.py"), ROOT / "jobs/setup.sh"]
+    return re.sub(r'"\s*\n\s*f?"', "", "".join(map(text_of, files)))
+
+
+def test_the_messages_that_are_explained_are_pliants():
+    tables = re.findall(
+        r"^\| Message \|.*\n.*\n((?:\|.*\n)+)", text_of(PAGES["troubleshooting"]), re.M
+    )
+    cells = [row.split("|")[1] for table in tables for row in table.splitlines()]
+    messages = re.findall(r"`(.*?)`", "".join(cells))
+    assert len(messages) >= len(cells) > 20
+    for message in messages:
+        assert re.search(".*".join(map(re.escape, message.split("..."))), source_text()), message
+
+
+def test_the_limits_are_those_of_the_source():
+    # These choose a method, end a search, or are given in other units.
+    elsewhere = {"FACTORED_AGGREGATES", "REPLICATED_UNKNOWNS", "CROSSINGS", "VTK_GROUPS"}
+    limits = re.findall(
+        r"\bLIMIT_(\w+) = (\d[\d_]*(?: \* \d+)*)(?=,|;| }|\n| +#| +//)", source_text()
+    )
+    assert len(limits) > 15
+    for name, product in limits:
+        value = functools.reduce(lambda a, b: a * int(b), product.split("*"), 1)
+        page = text_of(PAGES["keys" if name == "REDUCED_MODES" else "limits"])
+        stated = re.search(rf"(?<![\d,]){value:,}(?!,?\d)", page)
+        assert stated or name in elsewhere, f"docs/limits.md lacks LIMIT_{name}, {value:,}"
+
+
+# Links and lists
+
+
+@each_page
+def test_links_and_paths_resolve(page):
+    for file, anchor in links_of(page):
+        assert file.exists(), file
+        assert not anchor or anchor in anchors_of(file), f"{file.name}#{anchor}"
+    folders = "src|include|input|jobs|tests|postproc|docs"
+    for path in re.findall(rf"`((?:{folders})/[\w/.-]*)[` ]", prose_of(page)):
+        assert (ROOT / re.sub("[A-Z]{2,}.*", "", path)).exists(), path
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {file for file, _ in links_of(PAGES["README"])}
+    assert set(PAGES.values()) - linked == {PAGES["README"]}
+
+
+def test_the_gallery_has_every_example_and_picture():
+    gallery = PAGES["gallery"]
+    for scene in (ROOT / "input").rglob("*.yaml"):
+        path = scene.relative_to(ROOT / "input")
+        if not path.parent.name.endswith(".out"):
+            assert f"`{path.with_suffix('')}`" in text_of(gallery), path
+    assert set((ROOT / "docs/images").iterdir()) <= {file for file, _ in links_of(gallery)}
