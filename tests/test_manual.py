@@ -110,7 +110,7 @@ def test_the_tutorial_gives_what_it_says(tutorial):
     drape = Results(tutorial / "drape.out")
     assert drape.frame_times() == pytest.approx([0.04 * k for k in range(16)])
     assert drape.history["ball.fz"][-1] == pytest.approx(0.34**2 * 0.2 * 9.81, rel=0.1)
-    for name in ("beam-plot.png", "sag.png", "drape.mp4"):
+    for name in ("beam-plot.png", "sag.png", "drape.mp4", "drape-report.html"):
         assert (tutorial / name).stat().st_size > 5000
 
 
