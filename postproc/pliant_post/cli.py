@@ -14,9 +14,10 @@ COMMANDS = {
     "plot": "energies, probes and reactions against time",
     "render": "a picture or a video of the bodies, through ParaView",
     "report": "one HTML page about a run, which also prints",
+    "export": "OBJ, PLY or VTU sequences, or animated glTF",
     "scaling": "tables and plots of how runs scale with ranks and threads",
 }
-NOT_SUPPORTED = ("export", "view")
+NOT_SUPPORTED = ("view",)
 
 
 class Parser(argparse.ArgumentParser):

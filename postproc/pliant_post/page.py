@@ -15,6 +15,7 @@ h1 { font-size: 1.8em; margin: 0 0 .3em }
 h2 { font-size: 1.25em; margin: 1.6em 0 .6em; border-bottom: 1px solid #ccc; break-after: avoid }
 nav a { margin-right: 1em; color: #1f5fa0; white-space: nowrap }
 img, video { display: block; width: 100% }
+figure { margin: 0; text-align: center; color: #666 }
 img, tr, li, .row { break-inside: avoid }
 .row { display: flex; gap: 2%; align-items: start; margin: .5em 0 }
 .row > * { width: 49% }
@@ -22,7 +23,8 @@ table { border-collapse: collapse; margin: .6em 0; width: 100%; break-inside: av
 th, td { padding: .15em .6em; border-bottom: 1px solid #e4e4e4; text-align: right;
          font-variant-numeric: tabular-nums }
 th:first-child, td:first-child { text-align: left }
-pre { font-size: .82em; white-space: pre-wrap; background: #f6f6f6; padding: .7em; margin: 0 }
+pre { font-size: .82em; white-space: pre-wrap; background: #f6f6f6; padding: .7em; margin: 0;
+      orphans: 4; widows: 4 }
 ul { padding: 0; list-style: none }
 .warning, .error, .success { border-left: 4px solid; padding: .2em .7em; margin: .4em 0 }
 .success { border-color: #2e8540 }

@@ -36,10 +36,15 @@ def spread(count: int, most: int) -> list[int]:
     return list(map(int, np.linspace(0, count - 1, min(count, most)).round()))
 
 
-def jpeg(picture: Any) -> str:
+def still(picture: Any, label: str) -> Element:
     data = BytesIO()
     picture.save(data, format="jpeg", quality=88, subsampling=0)
-    return embedded("image/jpeg", data.getvalue())
+    return tag("img", src=embedded("image/jpeg", data.getvalue()), alt=label)
+
+
+def captioned(image: Element) -> Element:
+    """For a small picture, whose own label is hard to read."""
+    return tag("figure", image, tag("figcaption", image.attrib["alt"]))
 
 
 def plan_view(series: Series, shown: list[int], arguments: argparse.Namespace) -> render.View:
@@ -79,10 +84,8 @@ def motion(paint: Paint, shown: list[int], labels: list[str], video: bool) -> li
         except Failure as failure:
             warn(f"leaving out the video: {failure}")
             remarks.append(remark(f"The video is left out: {failure}"))
-    *earlier, last = (
-        tag("img", src=jpeg(picture or paint(index)), alt=labels[index])
-        for index, picture in stills.items()
-    )
+    *earlier, last = (still(picture or paint(k), labels[k]) for k, picture in stills.items())
+    earlier = list(map(captioned, earlier))
     if source is None:
         return [last, *in_pairs(earlier), *remarks]
     last.set("class", "on-paper")
@@ -125,7 +128,7 @@ def pictures(arguments: argparse.Namespace, frequencies: Numbers | None) -> list
         if frequencies is None:
             parts = motion(paint, shown, labels, video)
         else:
-            parts = in_pairs([tag("img", src=jpeg(paint(k)), alt=labels[k]) for k in shown])
+            parts = in_pairs([captioned(still(paint(k), labels[k])) for k in shown])
     if arguments.magnify != 1:
         parts.append(remark(f"Displacements are drawn {arguments.magnify:g} times as large."))
     return parts

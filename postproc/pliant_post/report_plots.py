@@ -32,7 +32,10 @@ DOTS_PER_INCH = 200
 def picture_of(panel: Panel, history: History, inches: tuple[float, float]) -> Element:
     """In pixels, whose size does not grow with the history."""
     figure, data = new_figure(*inches), BytesIO()
-    draw_panel(figure.add_subplot(), panel, [history], "time")
+    axes = figure.add_subplot()
+    draw_panel(axes, panel, [history], "time")
+    if panel.lines.keys() <= set(SECTIONS["Solver"]):  # or equal steps would show their round-off
+        axes.set_ylim(0, 1.1 * axes.dataLim.y1)
     figure.savefig(data, format="png", dpi=DOTS_PER_INCH)
     description = f"{', '.join(panel.lines)} against time"
     return tag("img", src=embedded("image/png", data.getvalue()), alt=description)

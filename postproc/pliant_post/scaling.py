@@ -82,6 +82,11 @@ def print_tables(series: Series) -> None:
         print(f"{title}\n{table(series.rows, [*LAYOUT, *columns])}\n")
 
 
+def as_text(cell: str) -> str:
+    """A spreadsheet takes these starts for a formula, even in quotes. A path can start with ./"""
+    return f"./{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 def save_csv(all_series: Sequence[Series], path: Path) -> None:
     with (
         replacing(path) as draft,
@@ -92,7 +97,7 @@ def save_csv(all_series: Sequence[Series], path: Path) -> None:
         for series in all_series:
             for row in series.rows:
                 cells = ("" if math.isnan(value) else f"{value:.12g}" for value in row.values())
-                writer.writerow([series.name, *cells])
+                writer.writerow([as_text(series.name), *cells])
 
 
 def report(folders: Sequence[Path], output: Path | None) -> None:
