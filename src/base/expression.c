@@ -1,5 +1,6 @@
 // Evaluates expressions.
 #include "base/expression_code.h"
+#include "base/rising.h"
 
 // Either code or keyframes.
 struct Expression {
@@ -20,10 +21,6 @@ const Expression *expression_from_code(Scope *scope, const Instruction *code, in
             expression->variables |= USES_TIME;
     }
     return expression;
-}
-
-const Expression *expression_constant(Scope *scope, double value) {
-    return expression_from_code(scope, &(Instruction){PUSH_NUMBER, .number = value}, 1);
 }
 
 const Expression *expression_keyframes(Scope *scope, Keyframes keys) {
@@ -52,21 +49,15 @@ static double slope_at_key(const Keyframes *keys, int key) {
 
 static double interpolate(const Keyframes *keys, double time) {
     const double *times = keys->times, *values = keys->values;
-    int before = 0, after = keys->count - 1;
-    const double period = times[after] - times[0];
+    const int last = keys->count - 1;
+    const double period = times[last] - times[0];
     if (keys->repeats && period > 0)
         time -= period * floor((time - times[0]) / period);
-    if (time <= times[before])
-        return values[before];
-    if (time >= times[after])
-        return values[after];
-    while (after - before > 1) {
-        const int middle = (before + after) / 2;
-        if (times[middle] <= time)
-            before = middle;
-        else
-            after = middle;
-    }
+    if (time <= times[0])
+        return values[0];
+    if (time >= times[last])
+        return values[last];
+    const int before = last_at_most(times, last, time), after = before + 1;
     const double span = times[after] - times[before], rise = values[after] - values[before];
     const double share = (time - times[before]) / span, straight = values[before] + share * rise;
     if (!keys->is_smooth)

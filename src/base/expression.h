@@ -19,12 +19,10 @@ typedef enum {
 // In characters, and in brackets and operators that are open at once.
 enum { LIMIT_EXPRESSION_LENGTH = 4096, LIMIT_EXPRESSION_DEPTH = 64 };
 
-// Text that is no expression, or names a variable outside `allowed`, is bad input at `place`.
-const Expression *expression_parse(Scope *scope, const char *text, unsigned allowed, Place place);
-// The same, with a message that starts with `key`, the name under which the user wrote the text.
-const Expression *expression_parse_key(Scope *scope, const char *text, unsigned allowed,
-                                       Place place, const char *key);
-const Expression *expression_constant(Scope *scope, double value);
+// Text that is no expression, or names a variable outside `allowed`, is bad input at `place`. The
+// message starts with `key`, the name under which the user wrote the text, unless that is empty.
+const Expression *expression_parse(Scope *scope, const char *text, unsigned allowed, Place place,
+                                   const char *key);
 
 typedef struct {
     int count;

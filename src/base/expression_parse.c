@@ -307,8 +307,8 @@ static void parse_operations(Parser *parser, Binding loosest) {
     parser->depth--;
 }
 
-const Expression *expression_parse_key(Scope *scope, const char *text, unsigned allowed,
-                                       Place place, const char *key) {
+const Expression *expression_parse(Scope *scope, const char *text, unsigned allowed, Place place,
+                                   const char *key) {
     Parser parser = {.scope = scope_open(scope),
                      .place = place,
                      .key = key,
@@ -326,8 +326,4 @@ const Expression *expression_parse_key(Scope *scope, const char *text, unsigned 
         expression_from_code(scope, parser.code.items, parser.code.count);
     scope_close(parser.scope);
     return expression;
-}
-
-const Expression *expression_parse(Scope *scope, const char *text, unsigned allowed, Place place) {
-    return expression_parse_key(scope, text, allowed, place, "");
 }

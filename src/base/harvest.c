@@ -23,7 +23,7 @@ typedef struct {
     const void *context;
     Basket *baskets;
     atomic_llong *total;
-} Field;
+} Picking;
 
 void *basket_item(const Basket *basket, Index k) {
     return basket->items + basket->size * (size_t)k;
@@ -47,21 +47,17 @@ Index basket_count(const Basket *basket) {
     return basket->count;
 }
 
-void basket_trim(Basket *basket, Index count) {
-    basket->count = count;
-}
-
 static void fill_basket(const void *context, Index b) {
-    const Field *field = context;
-    Basket *basket = &field->baskets[b];
-    const Index end = (Index)((int64_t)field->count * (b + 1) / field->basket_count);
+    const Picking *picking = context;
+    Basket *basket = &picking->baskets[b];
+    const Index end = (Index)((int64_t)picking->count * (b + 1) / picking->basket_count);
     Index counted = 0;
-    for (Index i = (Index)((int64_t)field->count * b / field->basket_count); i < end; i++) {
-        field->gather(field->context, i, basket);
+    for (Index i = (Index)((int64_t)picking->count * b / picking->basket_count); i < end; i++) {
+        picking->gather(picking->context, i, basket);
         if (basket->count - counted < 1024 && i + 1 < end)
             continue;
         const Index more = basket->count - counted;
-        if (atomic_fetch_add(field->total, more) + more > field->limit)
+        if (atomic_fetch_add(picking->total, more) + more > picking->limit)
             return;
         counted = basket->count;
     }
@@ -77,30 +73,30 @@ Harvest parallel_harvest(Scope *scope, int threads, Index count, size_t size, In
     Scope *scratch = scope_open(scope);
     const Index baskets = threads == 1 || count < MOST_BASKETS ? 1 : MOST_BASKETS;
     atomic_llong total = 0;
-    const Field field = {count, baskets, limit, gather, context, NEW(scratch, Basket, baskets),
-                         &total};
+    const Picking picking = {count, baskets, limit, gather, context, NEW(scratch, Basket, baskets),
+                             &total};
     bool lacks_memory = false;
-    for (Basket *basket = field.baskets; basket < field.baskets + baskets; basket++) {
+    for (Basket *basket = picking.baskets; basket < picking.baskets + baskets; basket++) {
         *basket = (Basket){malloc(FIRST_CAPACITY * size), size, 0, FIRST_CAPACITY};
         scope_defer(scratch, empty_basket, basket);
         lacks_memory |= !basket->items;
     }
     if (!lacks_memory)
-        parallel_uneven_tasks(threads, baskets, fill_basket, &field);
+        parallel_uneven_tasks(threads, baskets, fill_basket, &picking);
 
     Harvest harvest = {.overflowed = atomic_load(&total) > limit};
-    if (baskets == 1 && !harvest.overflowed && !lacks_memory && !field.baskets->lacks_memory) {
-        harvest = (Harvest){field.baskets->items, field.baskets->count};
+    if (baskets == 1 && !harvest.overflowed && !lacks_memory && !picking.baskets->lacks_memory) {
+        harvest = (Harvest){picking.baskets->items, picking.baskets->count};
         scope_defer(scope, free, harvest.items);
-        field.baskets->items = NULL;
+        picking.baskets->items = NULL;
         scope_close(scratch);
         return harvest;
     }
     harvest.items =
         scope_allocate_raw(scope, harvest.overflowed ? 0 : (size_t)atomic_load(&total), size);
-    for (const Basket *basket = field.baskets; basket < field.baskets + baskets; basket++) {
+    for (const Basket *basket = picking.baskets; basket < picking.baskets + baskets; basket++) {
         if (lacks_memory || basket->lacks_memory)
-            fail_system(scope, "out of memory for the pairs in contact; use more nodes");
+            fail_system(scope, "out of memory for the results of a search; use more nodes");
         if (harvest.overflowed)
             break;
         memcpy((char *)harvest.items + size * (size_t)harvest.count, basket->items,

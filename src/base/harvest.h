@@ -12,8 +12,6 @@ void *basket_add(Basket *basket);
 // How many it holds, and the address of one.
 Index basket_count(const Basket *basket);
 void *basket_item(const Basket *basket, Index k);
-// Keeps the first so many.
-void basket_trim(Basket *basket, Index count);
 
 typedef struct {
     void *items;

@@ -1,5 +1,7 @@
 #include "geometry/bisection.h"
 
+#include "base/rising.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
@@ -112,19 +114,10 @@ static void halve(Scope *scope, const Bisection *bisection, const Region *region
     halves[1].before += goes_first ? last_vertex : 0;
 }
 
-// The last part that starts before `place`, or else the first.
-static int part_before(const Bisection *bisection, double place) {
-    int low = 0, high = bisection->part_count;
-    while (high - low > 1) {
-        const int middle = (low + high) / 2;
-        *(bisection->marks[middle] < place ? &low : &high) = middle;
-    }
-    return low;
-}
-
 static Region whole_region(Scope *scope, const Bisection *bisection) {
-    Region region = {.first = part_before(bisection, nextafter(bisection->begin, INFINITY)),
-                     .end = part_before(bisection, bisection->end) + 1};
+    const double *marks = bisection->marks, within = nextafter(bisection->end, -INFINITY);
+    Region region = {.first = last_at_most(marks, bisection->part_count, bisection->begin),
+                     .end = last_at_most(marks, bisection->part_count, within) + 1};
     *APPEND(scope, region.bricks) = whole_lattice(bisection);
     return region;
 }

@@ -1,6 +1,7 @@
 #include "io/film.h"
 
 #include "base/noise.h"
+#include "base/rising.h"
 #include "io/file_sequence.h"
 #include "io/stored_run.h"
 #include "mesh/formats/formats.h"
@@ -174,12 +175,8 @@ Vec3 *film_frame(Scope *scope, const Team *team, const Film *film, Index frame) 
 
 FilmMoment film_moment(const Film *film, double time) {
     const double *times = film->times;
-    Index before = 0, after = film->count - 1;
-    if (time <= times[before] || time >= times[after])
-        return (FilmMoment){time <= times[before] ? before : after};
-    while (after - before > 1) {
-        const Index middle = (before + after) / 2;
-        *(times[middle] <= time ? &before : &after) = middle;
-    }
-    return (FilmMoment){before, (time - times[before]) / (times[after] - times[before])};
+    const Index before = last_at_most(times, film->count, time);
+    if (time <= times[0] || before == film->count - 1)
+        return (FilmMoment){before};
+    return (FilmMoment){before, (time - times[before]) / (times[before + 1] - times[before])};
 }

@@ -108,8 +108,8 @@ static void validate_number(Scope *scope, Node *node) {
                in_quotes(node, node->text), excerpt(node->scope, node->text));
     Scope *scratch = scope_open(node->scope);
     const Expression *expression =
-        expression_parse_key(type->variables ? scope : scratch, node->text, type->variables,
-                             node->place, node_path(scratch, node));
+        expression_parse(type->variables ? scope : scratch, node->text, type->variables,
+                         node->place, node_path(scratch, node));
     if (expression_variables(expression) == USES_NOTHING)
         validate_constant(node, expression_value(expression, vec3(0, 0, 0), 0));
     node->expression = type->variables ? expression : NULL;

@@ -136,7 +136,7 @@ static void parse_expression(void *scope) {
         USES_POSITION | USES_TIME, USES_NOTHING, USES_POSITION, USES_TIME, USES_UV, USES_S};
     const Bytes text = files.contents[0];
     const Expression *expression = expression_parse(
-        scope, text.data, allowed[text.size % COUNT_OF(allowed)], (Place){files.paths[0], 1});
+        scope, text.data, allowed[text.size % COUNT_OF(allowed)], (Place){files.paths[0], 1}, "");
     expression_value(expression, vec3(0.5, -2, 0), 3);
 }
 

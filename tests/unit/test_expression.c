@@ -8,7 +8,7 @@
 enum { ANY = USES_POSITION | USES_TIME };
 
 static double value_of(Scope *scope, const char *text, Vec3 position, double time) {
-    return expression_value(expression_parse(scope, text, ANY, (Place){0}), position, time);
+    return expression_value(expression_parse(scope, text, ANY, (Place){0}, ""), position, time);
 }
 
 static void test_constants(Scope *scope) {
@@ -28,7 +28,7 @@ static void test_constants(Scope *scope) {
         {"sign(-3)", -1},    {" 1\n+\t2 ", 3},  {"pi", 3.141592653589793},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        const Expression *expression = expression_parse(scope, cases[i].text, 0, (Place){0});
+        const Expression *expression = expression_parse(scope, cases[i].text, 0, (Place){0}, "");
         check_near_at(expression_value(expression, vec3(0, 0, 0), 0), cases[i].value, 1e-15,
                       cases[i].text, __FILE__, __LINE__);
         CHECK(expression_variables(expression) == USES_NOTHING);
@@ -53,9 +53,10 @@ static void test_variables(Scope *scope) {
         CHECK_LIKE_C(fmin(x, y) - 2 * fmax(z, t) + erf(x) * erfc(y));
         CHECK_NEAR(value_of(scope, "-x^2 + abs(y)", vec3(x, y, z), t), fabs(y) - x * x, 1e-15);
     }
-    CHECK(expression_variables(expression_parse(scope, "2 * z", ANY, (Place){0})) == USES_POSITION);
-    const VectorExpression vector = {
-        {expression_parse(scope, "t", ANY, (Place){0}), NULL, expression_constant(scope, 7)}};
+    CHECK(expression_variables(expression_parse(scope, "2 * z", ANY, (Place){0}, "")) ==
+          USES_POSITION);
+    const VectorExpression vector = {{expression_parse(scope, "t", ANY, (Place){0}, ""), NULL,
+                                      expression_parse(scope, "7", 0, (Place){0}, "")}};
     CHECK(norm(sub(vector_value(&vector, vec3(1, 2, 3), 4), vec3(4, 0, 7))) == 0);
     CHECK(vector_variables(&vector) == USES_TIME);
 }
@@ -90,7 +91,7 @@ typedef struct {
 
 static void parse_request(void *argument) {
     const Request *request = argument;
-    expression_parse(request->scope, request->text, request->allowed, (Place){"a.yaml", 7});
+    expression_parse(request->scope, request->text, request->allowed, (Place){"a.yaml", 7}, "");
 }
 
 static void check_refused(Scope *scope, const char *text, unsigned allowed, const char *part) {
