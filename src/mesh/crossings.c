@@ -1,5 +1,6 @@
 #include "mesh/crossings.h"
 
+#include "base/wording.h"
 #include "geometry/near_triangles.h"
 #include "mesh/topology.h"
 
@@ -270,14 +271,12 @@ const char *surface_describe_crossings(Scope *scope, const Triangles *surface) {
     find_crossings(scope, &search);
     if (search.count == 0)
         return NULL;
-    const char *text = scope_format(scope, "%s%d pair%s of triangles that cross",
+    const char *text = scope_format(scope, "%s%s of triangles that cross",
                                     search.count == LIMIT_CROSSINGS ? "at least " : "",
-                                    search.count, search.count == 1 ? "" : "s");
-    for (int k = 0; k < search.place_count && k < MOST_PLACES_NAMED; k++) {
-        const Vec3 place = search.places[k];
-        text = scope_format(scope, "%s%s at (%g, %g, %g)", text, k > 0 ? ";" : ":", place.x,
-                            place.y, place.z);
-    }
+                                    count_of(scope, search.count, "pair"));
+    for (int k = 0; k < search.place_count && k < MOST_PLACES_NAMED; k++)
+        text = scope_format(scope, "%s%s at %s", text, k > 0 ? ";" : ":",
+                            point_text(scope, search.places[k]));
     return search.place_count > MOST_PLACES_NAMED ? scope_format(scope, "%s; and elsewhere", text)
                                                   : text;
 }

@@ -1,7 +1,7 @@
 #include "mesh/enclosure.h"
 
+#include "base/wording.h"
 #include "geometry/rays.h"
-#include "mesh/repair.h"
 #include "mesh/winding.h"
 
 #include <stdlib.h>
@@ -213,10 +213,10 @@ const char *surface_describe_holes(Scope *scope, const Triangles *surface) {
         const Bounds bounds = holes[h].bounds;
         const Vec3 middle = scale(0.5, add(bounds.min, bounds.max));
         const Vec3 size = sub(bounds.max, bounds.min);
-        text = scope_format(scope, "%s%s %s%s at (%g, %g, %g), of size %.3g x %.3g x %.3g", text,
+        text = scope_format(scope, "%s%s %s%s at %s, of size %.3g x %.3g x %.3g", text,
                             h > 0 ? ";" : ":", count_of(scope, holes[h].edge_count, "edge"),
-                            holes[h].has_rim ? "" : " whose triangles do not pair up", middle.x,
-                            middle.y, middle.z, size.x, size.y, size.z);
+                            holes[h].has_rim ? "" : " whose triangles do not pair up",
+                            point_text(scope, middle), size.x, size.y, size.z);
     }
     scope_close(scratch);
     return count > MOST_HOLES_NAMED

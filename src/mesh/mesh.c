@@ -2,9 +2,36 @@
 
 #include "base/buckets.h"
 #include "base/spelling.h"
+#include "base/wording.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+int mesh_cell_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes) {
+    const Cells *cells = &mesh->cells[dimension];
+    const int corners = dimension + 1, middles = cells->mid_edges ? mid_edge_count(dimension) : 0;
+    for (int k = 0; k < corners; k++)
+        nodes[k] = cells->corners[corners * cell + k];
+    for (int k = 0; k < middles; k++)
+        nodes[corners + k] = cells->mid_edges[middles * cell + k];
+    return corners + middles;
+}
+
+Vec3 cell_middle(const Mesh *mesh, int dimension, Index cell) {
+    Vec3 sum = {0};
+    for (int k = 0; k <= dimension; k++)
+        sum = add(sum, mesh->points[cell_corners(mesh, dimension, cell)[k]]);
+    return scale(1.0 / (dimension + 1), sum);
+}
+
+const char *describe_cell(Scope *scope, const Mesh *mesh, Index cell) {
+    const int dimension = mesh_dimension(mesh);
+    return scope_format(scope, "%s %s%" PRId64 " of %s, at %s", cell_name(dimension),
+                        mesh->cell_ids_are_lines ? "on line " : "",
+                        mesh->cells[dimension].input_id[cell], mesh->source,
+                        point_text(scope, cell_middle(mesh, dimension, cell)));
+}
 
 const char *cell_name(int dimension) {
     static const char *const names[DIMENSIONS] = {"point", "segment", "triangle", "tet"};

@@ -51,6 +51,13 @@ static inline Index *cell_corners(const Mesh *mesh, int dimension, Index cell) {
     return &mesh->cells[dimension].corners[(dimension + 1) * cell];
 }
 
+// Its corners, and then any mid-edge nodes that it lists. Gives their number.
+int mesh_cell_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes);
+// The mean of its corners.
+Vec3 cell_middle(const Mesh *mesh, int dimension, Index cell);
+// "tet 12 of part.msh, at (1, 0, 0.5)", for a cell of the highest dimension.
+const char *describe_cell(Scope *scope, const Mesh *mesh, Index cell);
+
 // "point", "segment", "triangle" or "tet".
 const char *cell_name(int dimension);
 

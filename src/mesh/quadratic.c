@@ -1,19 +1,10 @@
 #include "mesh/quadratic.h"
 
+#include "base/wording.h"
 #include "mesh/refine.h"
-#include "mesh/repair.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-int mesh_cell_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes) {
-    int count = 0;
-    for (; count <= dimension; count++)
-        nodes[count] = cell_corners(mesh, dimension, cell)[count];
-    for (int e = 0; e < TET_EDGES && dimension == TETS && mesh_is_quadratic(mesh); e++)
-        nodes[count++] = mesh->cells[TETS].mid_edges[TET_EDGES * cell + e];
-    return count;
-}
 
 int mesh_cell_points(const Mesh *mesh, int dimension, Index cell, Vec3 *points) {
     Index nodes[CURVED_TET_NODES];
@@ -158,8 +149,8 @@ void mesh_refuse_folded_tets(Scope *scope, const Mesh *mesh, Place mention) {
     }
     if (count > 0)
         fail_input(scope, mention,
-                   "%s, is so curved that its Jacobian is negative at (%g, %g, %g)%s; mesh more "
+                   "%s, is so curved that its Jacobian is negative at %s%s; mesh more "
                    "finely there, untangle it (gmsh -optimize_ho), or set order: 1",
-                   describe_cell(scope, mesh, first), spot.x, spot.y, spot.z,
+                   describe_cell(scope, mesh, first), point_text(scope, spot),
                    count > 1 ? scope_format(scope, " (the first of %d)", count) : "");
 }

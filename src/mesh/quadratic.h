@@ -9,8 +9,7 @@ static inline bool mesh_is_quadratic(const Mesh *mesh) {
     return mesh->cells[TETS].mid_edges != NULL;
 }
 
-// Of a cell: its corners, and then any mid-edge nodes of a tet. Gives their number.
-int mesh_cell_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes);
+// The points of mesh_cell_nodes(). Gives their number.
 int mesh_cell_points(const Mesh *mesh, int dimension, Index cell, Vec3 *points);
 
 // The vertex in the middle of each edge.

@@ -1,8 +1,8 @@
 #include "mesh/refine.h"
 
+#include "base/wording.h"
 #include "mesh/edit.h"
 #include "mesh/quadratic.h"
-#include "mesh/repair.h"
 #include "mesh/topology.h"
 
 #include <stdlib.h>

@@ -1,26 +1,11 @@
 #include "mesh/repair.h"
 
+#include "base/wording.h"
 #include "mesh/edit.h"
 #include "mesh/quality.h"
 #include "mesh/winding.h"
 
 #include <inttypes.h>
-
-const char *count_of(Scope *scope, Index count, const char *noun) {
-    return scope_format(scope, "%d %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-const char *describe_cell(Scope *scope, const Mesh *mesh, Index cell) {
-    const int dimension = mesh_dimension(mesh);
-    Vec3 center = {0};
-    for (int k = 0; k <= dimension; k++)
-        center = add(center, mesh->points[cell_corners(mesh, dimension, cell)[k]]);
-    center = scale(1.0 / (dimension + 1), center);
-    return scope_format(scope, "%s %s%" PRId64 " of %s, at (%g, %g, %g)", cell_name(dimension),
-                        mesh->cell_ids_are_lines ? "on line " : "",
-                        mesh->cells[dimension].input_id[cell], mesh->source, center.x, center.y,
-                        center.z);
-}
 
 void mesh_refuse_flat_cells(Scope *scope, const Mesh *mesh, Place mention, const char *cure) {
     const int dimension = mesh_dimension(mesh);

@@ -9,9 +9,3 @@ void mesh_repair(Scope *scope, Mesh *mesh, const char *body_name);
 
 // A flat cell of the highest dimension is bad input at `mention`. The message ends with `cure`.
 void mesh_refuse_flat_cells(Scope *scope, const Mesh *mesh, Place mention, const char *cure);
-
-// "tet 12 of part.msh, at (1, 0, 0.5)", for a cell of the highest dimension.
-const char *describe_cell(Scope *scope, const Mesh *mesh, Index cell);
-
-// "1 tet", "2 tets".
-const char *count_of(Scope *scope, Index count, const char *noun);

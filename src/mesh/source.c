@@ -1,5 +1,6 @@
 #include "mesh/source.h"
 
+#include "base/wording.h"
 #include "mesh/copies.h"
 #include "mesh/edit.h"
 #include "mesh/formats/formats.h"

@@ -1,5 +1,6 @@
 #include "mesh/strands.h"
 
+#include "base/wording.h"
 #include "mesh/topology.h"
 
 #include <inttypes.h>
@@ -19,9 +20,9 @@ typedef struct {
 } Lines;
 
 static const char *describe_vertex(const Lines *lines, Index v) {
-    const Vec3 at = lines->mesh->points[v];
-    return scope_format(lines->scope, "vertex %" PRId64 " of %s, at (%g, %g, %g)",
-                        lines->mesh->input_id[v], lines->mesh->source, at.x, at.y, at.z);
+    const Mesh *mesh = lines->mesh;
+    return scope_format(lines->scope, "vertex %" PRId64 " of %s, at %s", mesh->input_id[v],
+                        mesh->source, point_text(lines->scope, mesh->points[v]));
 }
 
 static void check_vertex(const Lines *lines, Index v) {

@@ -1,5 +1,6 @@
 #include "meshing/fill.h"
 
+#include "base/wording.h"
 #include "meshing/features.h"
 #include "meshing/inspect.h"
 #include "meshing/intake.h"
@@ -70,9 +71,8 @@ static const char *try_seed(Scope *scope, const Job *job, Attempt *attempt,
         attempt->needed = placing.least_skin > request->vertices / 4 ? placing.least_skin : 0;
         const Vec3 at = placing.trouble;
         return is_finite(at)
-                   ? scope_format(
-                         scope, "the walls or gaps at (%g, %g, %g) are too thin for tets so large",
-                         at.x, at.y, at.z)
+                   ? scope_format(scope, "the walls or gaps at %s are too thin for tets so large",
+                                  point_text(scope, at))
                    : "its skin alone takes more, with its creases, groups and details";
     }
     optimise(&placing, &attempt->shape, request->vertices, work);

@@ -1,26 +1,15 @@
 #include "meshing/inspect.h"
 
+#include "base/wording.h"
 #include "geometry/rays.h"
 #include "mesh/crossings.h"
 #include "mesh/quality.h"
-#include "mesh/repair.h"
 #include "mesh/surface.h"
 #include "mesh/topology.h"
 
 static const double FLAT_RATIO = 1e-6, POOR_RATIO = 0.2, POOR_MEAN = 0.7;
 static const double NOTED_LOSS = 0.01, NOTED_LOSS_OF_PIECE = 0.1; // shares of the volume
 static const double NOTED_DEVIATION = 0.01;                       // of the shape's diagonal
-
-static const char *point_text(Scope *scope, Vec3 at) {
-    return scope_format(scope, "(%g, %g, %g)", at.x, at.y, at.z);
-}
-
-static Vec3 cell_middle(const Mesh *mesh, int dimension, Index cell) {
-    Vec3 sum = {0};
-    for (int k = 0; k <= dimension; k++)
-        sum = add(sum, mesh->points[cell_corners(mesh, dimension, cell)[k]]);
-    return scale(1.0 / (dimension + 1), sum);
-}
 
 const char *describe_flat_tet(Scope *scope, const Mesh *mesh) {
     for (Index t = 0; t < mesh->cells[TETS].count; t++) {

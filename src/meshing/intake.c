@@ -1,8 +1,8 @@
 #include "meshing/intake.h"
 
+#include "base/wording.h"
 #include "mesh/crossings.h"
 #include "mesh/enclosure.h"
-#include "mesh/repair.h"
 #include "mesh/surface.h"
 
 enum { MOST_PLACES_NAMED = 6, TIDYING_PASSES = 20 };
@@ -19,8 +19,8 @@ typedef struct {
 
 static void add_place(Scope *scope, Places *places, Vec3 at) {
     if (places->count++ < MOST_PLACES_NAMED)
-        places->text = scope_format(scope, "%s%s(%g, %g, %g)", places->text,
-                                    places->count > 1 ? ", " : "", at.x, at.y, at.z);
+        places->text = scope_format(scope, "%s%s%s", places->text, places->count > 1 ? ", " : "",
+                                    point_text(scope, at));
 }
 
 static void refuse_places(Scope *scope, Places places, const char *kind, Place place) {

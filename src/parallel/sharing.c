@@ -2,7 +2,6 @@
 
 #include "mesh/quality.h"
 #include "mesh/refine.h"
-#include "mesh/repair.h"
 #include "parallel/balance.h"
 #include "parallel/generated.h"
 #include "parallel/refinement.h"

@@ -170,18 +170,24 @@ static void fill_groups(const MeshBuilder *builder, Mesh *mesh, const int *merge
         group_sort_cells(&mesh->groups[g], dimension);
 }
 
-Mesh builder_finish(const MeshBuilder *builder) {
+Mesh builder_mesh(const MeshBuilder *builder) {
     Mesh mesh = {.source = builder->scanner->path,
                  .vertex_count = builder->points.count,
                  .points = builder->points.items,
                  .input_id = builder->point_ids.items};
-    const int *merged = name_groups(builder, &mesh);
     for (int d = 0; d < DIMENSIONS; d++) {
         const CellList *cells = &builder->cells[d];
         mesh.cells[d] = (Cells){cells->ids.count, cells->corners.items, cells->mid_edges.items,
                                 cells->ids.items};
-        fill_groups(builder, &mesh, merged, d);
     }
+    return mesh;
+}
+
+Mesh builder_finish(const MeshBuilder *builder) {
+    Mesh mesh = builder_mesh(builder);
+    const int *merged = name_groups(builder, &mesh);
+    for (int d = 0; d < DIMENSIONS; d++)
+        fill_groups(builder, &mesh, merged, d);
     if (builder->uv.count == mesh.cells[TRIANGLES].count)
         mesh.uv = builder->uv.items;
     return mesh;

@@ -53,4 +53,7 @@ static inline Index builder_cell_count(const MeshBuilder *builder, int dimension
 // Refuses hexahedra and their like. `what` is a plural.
 _Noreturn void builder_refuse_cells(const MeshBuilder *builder, const char *what);
 
+// The vertices and cells so far, until the next is added.
+Mesh builder_mesh(const MeshBuilder *builder);
+// With its groups and uv.
 Mesh builder_finish(const MeshBuilder *builder);

@@ -18,6 +18,3 @@ typedef LIST(VtuField) VtuFields;
 // The cells of the lowest dimension come first.
 void write_vtu_with_fields(Scope *scope, const Mesh *mesh, VtuFields on_vertices,
                            VtuFields on_cells, FILE *out);
-
-// Its corners, and then any mid-edge nodes. Gives their number.
-int stored_nodes(const Mesh *mesh, int dimension, Index cell, Index *nodes);

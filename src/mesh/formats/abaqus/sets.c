@@ -116,23 +116,13 @@ static void add_range(Inp *inp, Index set, const Instance *instance, SetKind kin
     }
 }
 
-// Its corners, and then any mid-edge nodes.
-static int cell_nodes(const MeshBuilder *builder, int dimension, Index cell, Index *nodes) {
-    const CellList *cells = &builder->cells[dimension];
-    const int corners = dimension + 1,
-              middles = cells->mid_edges.count > 0 ? mid_edge_count(dimension) : 0;
-    for (int k = 0; k < corners + middles; k++)
-        nodes[k] = k < corners ? cells->corners.items[corners * cell + k]
-                               : cells->mid_edges.items[middles * cell + k - corners];
-    return corners + middles;
-}
-
 static void add_nodes_of(Inp *inp, Index set, Mention elements) {
+    const Mesh mesh = builder_mesh(inp->builder);
     for (Index k = 0; k < mention_count(inp, elements); k++) {
         const InpElement element = inp->elements.items[mentioned(inp, elements, k)];
         for (Index cell = element.first; cell < element.first + element.count; cell++) {
             Index nodes[CURVED_TET_NODES];
-            const int count = cell_nodes(inp->builder, element.dimension, cell, nodes);
+            const int count = mesh_cell_nodes(&mesh, element.dimension, cell, nodes);
             count_members(inp, count);
             for (int n = 0; n < count; n++)
                 set_add(inp, set, nodes[n]);
@@ -173,7 +163,8 @@ static Index face_element(Inp *inp, Index tet, int face) {
     if (!id_map_insert(scope, &inp->faces, key, inp->elements.count))
         return id_map_find(&inp->faces, key);
     Index of_tet[CURVED_TET_NODES] = {0}, nodes[CURVED_FACE_NODES];
-    const bool is_quadratic = cell_nodes(builder, TETS, tet, of_tet) == CURVED_TET_NODES &&
+    const Mesh mesh = builder_mesh(builder);
+    const bool is_quadratic = mesh_cell_nodes(&mesh, TETS, tet, of_tet) == CURVED_TET_NODES &&
                               builder->cells[TRIANGLES].mid_edges.count > 0;
     for (int k = 0; k < 3; k++) {
         nodes[k] = of_tet[corners[face][k]];

@@ -84,7 +84,7 @@ static void write_elements(const Mesh *mesh, const CellClasses *classes, FILE *o
             for (Index k = cells.first[c]; k < cells.first[c + 1]; k++) {
                 Index nodes[CURVED_TET_NODES] = {0};
                 fprintf(out, "%d", ++tag);
-                for (int n = 0, count = stored_nodes(mesh, d, cells.values[k], nodes); n < count;
+                for (int n = 0, count = mesh_cell_nodes(mesh, d, cells.values[k], nodes); n < count;
                      n++)
                     fprintf(out, " %d", nodes[n < 8 ? n : n ^ 1] + 1);
                 fputc('\n', out);

@@ -69,7 +69,7 @@ static void declare_cells(Writing *writing, const Mesh *mesh, size_t total) {
     char *types = NEW(writing->scope, char, total);
     for (int d = 0, at = 0; d < DIMENSIONS; d++)
         for (Index cell = 0; cell < mesh->cells[d].count; cell++, at++) {
-            ends[at] = end += stored_nodes(mesh, d, cell, nodes + end);
+            ends[at] = end += mesh_cell_nodes(mesh, d, cell, nodes + end);
             types[at] = kinds[d][mesh->cells[d].mid_edges != NULL];
         }
     declare(writing, "Int32", "connectivity", 1,
