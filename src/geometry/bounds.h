@@ -18,6 +18,11 @@ static inline void bounds_include(Bounds *bounds, Vec3 point) {
     }
 }
 
+static inline Bounds bounds_with_margin(Bounds bounds, double margin) {
+    const Vec3 corner = vec3(margin, margin, margin);
+    return (Bounds){sub(bounds.min, corner), add(bounds.max, corner)};
+}
+
 static inline double bounds_diagonal(Bounds bounds) {
     return norm(sub(bounds.max, bounds.min));
 }

@@ -53,7 +53,6 @@ int tree_outline(const BoxTree *tree, int levels, MovingBox *outline);
 const BoxTree *tree_of_triangles(Scope *scope, const Triangles *surface);
 
 static inline MovingBox box_about(Vec3 point, double margin) {
-    const Vec3 corner = vec3(margin, margin, margin);
-    const Bounds bounds = {sub(point, corner), add(point, corner)};
+    const Bounds bounds = bounds_with_margin((Bounds){point, point}, margin);
     return (MovingBox){{bounds, bounds}};
 }

@@ -1,4 +1,4 @@
-// The closest points of two simplices, and the first time at which two moving ones come close.
+// The closest points of two simplices.
 #pragma once
 
 #include "base/vec3.h"

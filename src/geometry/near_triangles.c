@@ -38,11 +38,6 @@ static void widen(Bounds *bounds, Vec3 point) {
     }
 }
 
-static Bounds with_margin(Bounds bounds, double margin) {
-    const Vec3 corner = vec3(margin, margin, margin);
-    return (Bounds){sub(bounds.min, corner), add(bounds.max, corner)};
-}
-
 // Along the triangle's longest edge, across it, and along the normal.
 static Mat3 axes_of(const Tree *tree, Index t) {
     Vec3 edges[3], longest = {0};
@@ -63,7 +58,7 @@ static void fit_box(const Tree *tree, Node *node) {
     for (Index i = node->begin; i < node->end; i++)
         for (int k = 0; k < 3; k++)
             widen(&bounds, apply(axes, sub(corner_of(tree, tree->items[i].number, k), origin)));
-    bounds = with_margin(bounds, tree->gap);
+    bounds = bounds_with_margin(bounds, tree->gap);
     node->center = add(origin, apply_transposed(axes, scale(0.5, add(bounds.min, bounds.max))));
     node->half = scale(0.5, sub(bounds.max, bounds.min));
 }
@@ -79,7 +74,7 @@ static void include_directions(const Tree *tree, Index t, Bounds *directions) {
     Bounds arc = empty_bounds();
     widen(&arc, normalized(a));
     widen(&arc, normalized(b));
-    arc = with_margin(arc, sagitta + tree->gap / fmin(norm(a), norm(b)));
+    arc = bounds_with_margin(arc, sagitta + tree->gap / fmin(norm(a), norm(b)));
     widen(directions, arc.min);
     widen(directions, arc.max);
 }
@@ -149,7 +144,7 @@ static Bounds bounds_of_item(const Tree *tree, Index i) {
 static bool visit_leaves(const Tree *tree, const Node *a, const Node *b) {
     Bounds others[LEAF_SIZE];
     for (Index j = b->begin; j < b->end; j++)
-        others[j - b->begin] = with_margin(bounds_of_item(tree, j), tree->gap);
+        others[j - b->begin] = bounds_with_margin(bounds_of_item(tree, j), tree->gap);
     for (Index i = a->begin; i < a->end; i++) {
         const Bounds own = bounds_of_item(tree, i);
         for (Index j = b->begin; j < b->end; j++)

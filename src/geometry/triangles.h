@@ -44,6 +44,14 @@ static inline double triangle_winding(const Vec3 corners[3], Vec3 point) {
            (2 * M_PI);
 }
 
+// Whether a triangle has the side from edge[0] to edge[1].
+static inline bool triangle_runs_along(const Index corners[3], const Index edge[2]) {
+    for (int k = 0; k < 3; k++)
+        if (corners[k] == edge[0] && corners[(k + 1) % 3] == edge[1])
+            return true;
+    return false;
+}
+
 // Makes each face the other way.
 static inline void triangles_turn(Index *corners, Index count) {
     for (Index *corner = corners; corner < corners + 3 * count; corner += 3) {

@@ -2,6 +2,7 @@
 
 #include "base/wording.h"
 #include "geometry/near_triangles.h"
+#include "mesh/surface.h"
 #include "mesh/topology.h"
 
 #include <string.h>
@@ -199,8 +200,7 @@ static void try_shared_edge(Search *search, const Index *ends, const Index *tria
 
 static void study_edges(Scope *scope, Search *search) {
     const Triangles *surface = search->surface;
-    const Mesh mesh = {.vertex_count = surface->point_count,
-                       .cells[TRIANGLES] = {surface->count, surface->corners}};
+    const Mesh mesh = mesh_of_triangles(surface);
     memset(search->wings, NO_WING, 3 * (size_t)surface->count * sizeof *search->wings);
     Scope *scratch = scope_open(scope);
     const Simplices edges = mesh_simplices(scratch, &mesh, TRIANGLES, SEGMENTS);

@@ -2,43 +2,18 @@
 
 #include "base/harvest.h"
 #include "geometry/box_tree.h"
-#include "mesh/curved.h"
-#include "mesh/topology.h"
+#include "mesh/boundary.h"
 
 // The gap to keep, in heights of the triangles; and of a smaller one, the share to keep.
 static const double MARGIN = 0.02, KEPT_SHARE = 0.8;
 // Of that gap, the share within which two things count as attached.
 static const double NEAR_SHARE = 0.05;
 
-static Index tet_node(const Mesh *mesh, Index tet, Index a, Index b) {
-    const Index *corners = cell_corners(mesh, TETS, tet);
-    int i = 0, j = 0;
-    for (int k = 0; k <= TETS; k++) {
-        i = corners[k] == a ? k : i;
-        j = corners[k] == b ? k : j;
-    }
-    return mesh->cells[TETS].mid_edges[TET_EDGES * tet + NODE_BETWEEN[i][j] - (TETS + 1)];
-}
-
-// A quadratic face is its four flat ones.
 static Mesh skin_of(Scope *scope, const Mesh *solid) {
     const Simplices faces = mesh_simplices(scope, solid, TETS, TRIANGLES);
-    const bool is_quadratic = solid->cells[TETS].mid_edges != NULL;
-    LIST(Index) corners = {0};
-    for (Index f = 0; f < faces.count; f++) {
-        if (simplex_cell_count(&faces, f) > 1)
-            continue;
-        Index nodes[CURVED_FACE_NODES];
-        const Index *face = faces.corners + 3 * f, tet = faces.cells[faces.first_cell[f]];
-        for (int k = 0; k < 3; k++) {
-            nodes[k] = face[k];
-            nodes[3 + k] = is_quadratic ? tet_node(solid, tet, face[k], face[(k + 1) % 3]) : 0;
-        }
-        for (int k = 0; k < (is_quadratic ? 3 * COUNT_OF(FLAT_FACES) : 3); k++)
-            *APPEND(scope, corners) = nodes[is_quadratic ? FLAT_FACES[k / 3][k % 3] : k];
-    }
+    const Boundary boundary = mesh_boundary(scope, solid, &faces);
     return (Mesh){.vertex_count = solid->vertex_count,
-                  .cells[TRIANGLES] = {corners.count / 3, corners.items}};
+                  .cells[TRIANGLES] = boundary_triangles(scope, &boundary)};
 }
 
 static void claim_edges(Scope *scratch, const Mesh *mesh, CrowdTile *tiles) {
@@ -198,9 +173,7 @@ Couples crowd_couples(Scope *scope, int threads, const Crowd *crowd, const Vec3 
             bounds_include(&bounds, to[tile->corners[k]]);
             pad = fmax(pad, crowd->radii.items[tile->corners[k]]);
         }
-        pad += isinf(margins[t]) ? 0 : margins[t];
-        bounds = (Bounds){add_scaled(bounds.min, -pad, vec3(1, 1, 1)),
-                          add_scaled(bounds.max, pad, vec3(1, 1, 1))};
+        bounds = bounds_with_margin(bounds, pad + (isinf(margins[t]) ? 0 : margins[t]));
         boxes[t] = (MovingBox){{bounds, bounds}};
     }
     const Search search = {crowd, from, to, tree_create(scratch, boxes, count), boxes, margins};

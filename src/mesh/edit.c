@@ -1,5 +1,6 @@
 #include "mesh/edit.h"
 
+#include "geometry/triangles.h"
 #include "mesh/quadratic.h"
 
 #include <string.h>
@@ -44,6 +45,15 @@ Index mesh_remove_cells(Scope *scope, Mesh *mesh, int dimension, const Index *fa
         renumber_group(&mesh->groups[g], dimension, new_index);
     scope_close(scratch);
     return count - kept;
+}
+
+void mesh_keep_cells(Scope *scope, Mesh *mesh, int dimension, const Index *kept, Index count) {
+    Index *fate = NEW(scope, Index, mesh->cells[dimension].count);
+    for (Index cell = 0; cell < mesh->cells[dimension].count; cell++)
+        fate[cell] = DROPPED;
+    for (Index i = 0; i < count; i++)
+        fate[kept[i]] = kept[i];
+    mesh_remove_cells(scope, mesh, dimension, fate);
 }
 
 bool *mesh_used_vertices(Scope *scope, const Mesh *mesh, int dimension) {
@@ -112,12 +122,19 @@ void mesh_turn_cell(Mesh *mesh, int dimension, Index cell) {
         mesh_reorder_tet(mesh, cell, (int[]){0, 2, 1, 3});
         return;
     }
-    Index *corners = cell_corners(mesh, dimension, cell);
-    const Index second = corners[1];
-    corners[1] = corners[2];
-    corners[2] = second;
+    triangles_turn(cell_corners(mesh, dimension, cell), 1);
     if (mesh->uv) {
         const TriangleUv uv = mesh->uv[cell];
         mesh->uv[cell] = (TriangleUv){{uv.u[0], uv.u[2], uv.u[1]}, {uv.v[0], uv.v[2], uv.v[1]}};
     }
+}
+
+Index mesh_orient_tets(Mesh *mesh) {
+    Index turned = 0;
+    for (Index tet = 0; tet < mesh->cells[TETS].count; tet++)
+        if (simplex_size(mesh->points, cell_corners(mesh, TETS, tet), TETS) < 0) {
+            mesh_turn_cell(mesh, TETS, tet);
+            turned++;
+        }
+    return turned;
 }

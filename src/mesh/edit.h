@@ -8,6 +8,8 @@ enum { DROPPED = -1 };
 // fate[c] is c to keep a cell, DROPPED, or an earlier cell that takes its place in its groups.
 // Gives the number of cells that went.
 Index mesh_remove_cells(Scope *scope, Mesh *mesh, int dimension, const Index *fate);
+// Drops those that are not listed.
+void mesh_keep_cells(Scope *scope, Mesh *mesh, int dimension, const Index *kept, Index count);
 
 // Keeps the corners of the cells of the highest dimension, and the other cells that have only
 // these. Every cell becomes linear.
@@ -23,3 +25,5 @@ void mesh_reorder_tet(Mesh *mesh, Index tet, const int order[4]);
 
 // Reverses a tet or a linear triangle.
 void mesh_turn_cell(Mesh *mesh, int dimension, Index cell);
+// Reverses the tets of negative volume, and gives their number.
+Index mesh_orient_tets(Mesh *mesh);

@@ -2,27 +2,19 @@
 
 #include "base/wording.h"
 #include "geometry/rays.h"
+#include "mesh/surface.h"
 #include "mesh/winding.h"
 
 #include <stdlib.h>
 
 enum { MOST_HOLES_NAMED = 12 };
 
-static Mesh as_mesh(const Triangles *surface) {
-    return (Mesh){.vertex_count = surface->point_count,
-                  .points = surface->points,
-                  .cells[TRIANGLES] = {surface->count, surface->corners}};
-}
-
 // Whether as many of its triangles run along an edge as against it.
 static bool is_balanced(const Triangles *surface, const Simplices *edges, Index e) {
     const Index *ends = edges->corners + 2 * e;
     Index along = 0;
-    for (Index use = edges->first_cell[e]; use < edges->first_cell[e + 1]; use++) {
-        const Index *corners = surface->corners + 3 * edges->cells[use];
-        for (int k = 0; k < 3; k++)
-            along += corners[k] == ends[0] && corners[(k + 1) % 3] == ends[1];
-    }
+    for (Index use = edges->first_cell[e]; use < edges->first_cell[e + 1]; use++)
+        along += triangle_runs_along(surface->corners + 3 * edges->cells[use], ends);
     return 2 * along == simplex_cell_count(edges, e);
 }
 
@@ -143,7 +135,7 @@ static void face_away_from_matter(Scope *scratch, const Triangles *surface, Wind
 
 bool surface_orient(Scope *scope, const Triangles *surface) {
     Scope *scratch = scope_open(scope);
-    const Mesh mesh = as_mesh(surface);
+    const Mesh mesh = mesh_of_triangles(surface);
     const Simplices edges = mesh_simplices(scratch, &mesh, TRIANGLES, SEGMENTS);
     Winding winding = mesh_winding(scratch, &mesh, &edges);
     for (Index t = 0; t < surface->count; t++)
@@ -172,7 +164,7 @@ static int widest_first(const void *a, const void *b) {
 }
 
 static Hole *find_holes(Scope *scope, const Triangles *surface, Index *count) {
-    const Mesh mesh = as_mesh(surface);
+    const Mesh mesh = mesh_of_triangles(surface);
     const Simplices edges = mesh_simplices(scope, &mesh, TRIANGLES, SEGMENTS);
     LIST(Index) open = {0};
     Pairs links = {0};

@@ -1,10 +1,9 @@
 #include "mesh/quadratic.h"
 
 #include "base/wording.h"
-#include "mesh/refine.h"
+#include "mesh/topology.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 int mesh_cell_points(const Mesh *mesh, int dimension, Index cell, Vec3 *points) {
     Index nodes[CURVED_TET_NODES];
@@ -12,15 +11,6 @@ int mesh_cell_points(const Mesh *mesh, int dimension, Index cell, Vec3 *points) 
     for (int n = 0; n < count; n++)
         points[n] = mesh->points[nodes[n]];
     return count;
-}
-
-// -1 if there is none.
-static Index edge_between(Buckets edges, Index a, Index b) {
-    const Index low = a < b ? a : b, high = a < b ? b : a, *first = edges.first;
-    const Index *edge =
-        bsearch(&high, edges.values + first[low], (size_t)(first[low + 1] - first[low]),
-                sizeof high, compare_indices);
-    return edge ? (Index)(edge - edges.values) : -1;
 }
 
 // Of mid_edges[k].
@@ -47,7 +37,7 @@ Middles new_middles(Scope *scope, const Mesh *mesh, Buckets edges) {
 
 Index middle_between(const Middles *middles, Index a, Index b) {
     const Index edge = edge_between(middles->edges, a, b);
-    return edge < 0 ? NO_MIDDLE : middles->vertices[edge];
+    return edge == NO_EDGE ? NO_MIDDLE : middles->vertices[edge];
 }
 
 bool add_middles(const Middles *middles, int dimension, Index *nodes) {

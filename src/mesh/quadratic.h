@@ -29,7 +29,9 @@ Index middle_between(const Middles *middles, Index a, Index b);
 // Adds to a simplex's corners the middles of its edges. False if one of those is no edge of a tet.
 bool add_middles(const Middles *middles, int dimension, Index *nodes);
 
-// A linear mesh with the new_middles() as vertices too. It shares all else with the old one.
+// A linear mesh with the new_middles() as vertices too, whose input id is NEW_VERTEX. It shares all
+// else with the old one.
+enum { NEW_VERTEX = -1 };
 Mesh mesh_with_middles(Scope *scope, const Mesh *mesh, const Middles *middles);
 // The same, and its tets are quadratic and straight.
 Mesh mesh_raise(Scope *scope, const Mesh *mesh, Buckets edges);

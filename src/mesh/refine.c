@@ -3,7 +3,6 @@
 #include "base/wording.h"
 #include "mesh/edit.h"
 #include "mesh/quadratic.h"
-#include "mesh/topology.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,20 +51,6 @@ void mesh_choose_diagonals(Mesh *mesh) {
         while ((c[0] == sorted[0] || c[0] == partner) != (c[2] == sorted[0] || c[2] == partner))
             mesh_reorder_tet(mesh, tet, (int[]){0, 2, 3, 1});
     }
-}
-
-Buckets mesh_edges(Scope *scope, const Mesh *mesh) {
-    Scope *scratch = scope_open(scope);
-    const VertexGraph graph = mesh_vertex_graph(scratch, mesh);
-    Pair *pairs = NEW(scratch, Pair, graph.first[mesh->vertex_count] / 2);
-    Index count = 0;
-    for (Index v = 0; v < mesh->vertex_count; v++)
-        for (Index k = graph.first[v]; k < graph.first[v + 1]; k++)
-            if (graph.neighbours[k] < v)
-                pairs[count++] = (Pair){graph.neighbours[k], v};
-    const Buckets edges = sort_into_buckets(scope, pairs, count, mesh->vertex_count);
-    scope_close(scratch);
-    return edges;
 }
 
 // Whether the cell lies in one of the highest. Looks round the corner that has the fewest.

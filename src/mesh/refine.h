@@ -2,11 +2,7 @@
 // triangle four and a segment two.
 #pragma once
 
-#include "base/buckets.h"
-#include "mesh/mesh.h"
-
-// The input id of a vertex that refinement made.
-enum { NEW_VERTEX = -1 };
+#include "mesh/topology.h"
 
 static inline int child_count(int dimension) {
     return 1 << dimension;
@@ -15,9 +11,6 @@ static inline int child_count(int dimension) {
 // To be called once, before the first refinement. Renumbers each tet's corners so that it will be
 // split along the shortest of its three inner diagonals; its descendants follow suit.
 void mesh_choose_diagonals(Mesh *mesh);
-
-// The edges of the highest cells, sorted: bucket v holds the neighbours above v, rising.
-Buckets mesh_edges(Scope *scope, const Mesh *mesh);
 
 // The old vertices come first, and then the middle of each edge in turn. Children take their
 // parent's place in the order of cells, its groups, its input id and their part of its uv.

@@ -31,12 +31,7 @@ static void merge_duplicates(Scope *scope, Mesh *mesh, int dimension, const char
 }
 
 static void orient_tets(Scope *scope, Mesh *mesh, const char *body_name) {
-    Index turned = 0;
-    for (Index tet = 0; tet < mesh->cells[TETS].count; tet++)
-        if (simplex_size(mesh->points, cell_corners(mesh, TETS, tet), TETS) < 0) {
-            mesh_turn_cell(mesh, TETS, tet);
-            turned++;
-        }
+    const Index turned = mesh_orient_tets(mesh);
     if (turned > 0)
         note(scope, "%s: turned %s round", body_name, count_of(scope, turned, "inverted tet"));
 }

@@ -63,16 +63,6 @@ static void require_cells(const Body *body, const Mesh *mesh) {
                cell_name(mesh_dimension(mesh)), cure_for_no_cells(body));
 }
 
-// Drops the cells of one dimension that are not listed.
-static void keep_cells(Scope *scope, Mesh *mesh, int dimension, const Index *kept, Index count) {
-    Index *fate = NEW(scope, Index, mesh->cells[dimension].count);
-    for (Index cell = 0; cell < mesh->cells[dimension].count; cell++)
-        fate[cell] = DROPPED;
-    for (Index i = 0; i < count; i++)
-        fate[kept[i]] = kept[i];
-    mesh_remove_cells(scope, mesh, dimension, fate);
-}
-
 static void select_group(const Body *body, Mesh *mesh) {
     const MeshSource *source = body->source;
     const int dimension = body->dimension;
@@ -82,7 +72,7 @@ static void select_group(const Body *body, Mesh *mesh) {
                    "%s needs %ss, but group '%s' of %s has none; `pliant info` lists what each "
                    "group holds",
                    body->name, cell_name(dimension), group->name, mesh->source);
-    keep_cells(body->scope, mesh, dimension, group->cells[dimension], group->count[dimension]);
+    mesh_keep_cells(body->scope, mesh, dimension, group->cells[dimension], group->count[dimension]);
 }
 
 static void select_cells(const Body *body, Mesh *mesh) {
@@ -94,7 +84,7 @@ static void select_cells(const Body *body, Mesh *mesh) {
              count_of(body->scope, mesh->cells[body->dimension].count, cell_name(body->dimension)),
              mesh->source, cell_name(mesh_dimension(mesh)));
     for (int d = body->dimension + 1; d < DIMENSIONS; d++)
-        keep_cells(body->scope, mesh, d, NULL, 0);
+        mesh_keep_cells(body->scope, mesh, d, NULL, 0);
 }
 
 static void keep_nodes_of_order(const Body *body, Mesh *mesh) {

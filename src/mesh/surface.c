@@ -1,10 +1,8 @@
 #include "mesh/surface.h"
 
-#include "base/noise.h"
+#include "geometry/spots.h"
+#include "mesh/boundary.h"
 #include "mesh/edit.h"
-#include "mesh/topology.h"
-
-#include <string.h>
 
 static void keep_group(Scope *scope, Mesh *mesh, const char *name, Place mention) {
     const Group *group = mesh_require_group(scope, mesh, name, mention);
@@ -14,13 +12,8 @@ static void keep_group(Scope *scope, Mesh *mesh, const char *name, Place mention
                    "group '%s' of %s has no triangles or tets; `pliant info` lists what each group "
                    "holds",
                    group->name, mesh->source);
-    for (int d = dimension; d <= TETS; d++) {
-        Index *fate = NEW(scope, Index, mesh->cells[d].count);
-        memset(fate, DROPPED, (size_t)mesh->cells[d].count * sizeof *fate);
-        for (Index k = 0; k < group->count[d]; k++)
-            fate[group->cells[d][k]] = group->cells[d][k];
-        mesh_remove_cells(scope, mesh, d, fate);
-    }
+    for (int d = dimension; d <= TETS; d++)
+        mesh_keep_cells(scope, mesh, d, group->cells[d], group->count[d]);
 }
 
 static bool repeats_a_corner(const Index *corners, int dimension) {
@@ -59,21 +52,15 @@ static void regroup(Scope *scope, Group *group, Buckets faces, Index shift) {
 static Index prepend_skin(Scope *scope, Mesh *mesh) {
     Scope *scratch = scope_open(scope);
     mesh_remove_cells(scratch, mesh, TETS, fate_of_repeats(scratch, mesh, TETS));
-    for (Index tet = 0; tet < mesh->cells[TETS].count; tet++)
-        if (simplex_size(mesh->points, cell_corners(mesh, TETS, tet), TETS) < 0)
-            mesh_turn_cell(mesh, TETS, tet);
+    mesh_orient_tets(mesh);
     const Simplices faces = mesh_simplices(scratch, mesh, TETS, TRIANGLES);
+    const Boundary skin = mesh_boundary(scratch, mesh, &faces);
     const Cells stored = mesh->cells[TRIANGLES];
-    Index *corners = NEW(scope, Index, 3 * (faces.count + stored.count));
-    Index *tet_of = NEW(scratch, Index, faces.count), count = 0;
-    for (Index f = 0; f < faces.count; f++)
-        if (simplex_cell_count(&faces, f) == 1) {
-            memcpy(corners + 3 * count, faces.corners + 3 * f, 3 * sizeof *corners);
-            tet_of[count++] = faces.cells[faces.first_cell[f]];
-        }
-    for (Index k = 0; k < 3 * stored.count; k++)
-        corners[3 * count + k] = stored.corners[k];
-    const Buckets of_tet = indices_by_key(scratch, tet_of, count, mesh->cells[TETS].count);
+    const Index count = skin.count;
+    Index *corners = NEW(scope, Index, 3 * (count + stored.count));
+    for (Index k = 0; k < 3 * (count + stored.count); k++)
+        corners[k] = k < 3 * count ? skin.vertices[k] : stored.corners[k - 3 * count];
+    const Buckets of_tet = indices_by_key(scratch, skin.tets, count, mesh->cells[TETS].count);
     for (int g = 0; g < mesh->group_count; g++)
         regroup(scope, &mesh->groups[g], of_tet, count);
     mesh->cells[TRIANGLES] = (Cells){count + stored.count, corners,
@@ -125,52 +112,7 @@ void mesh_reduce_to_surface(Scope *scope, Mesh *mesh, const char *group, Place m
     drop_repeats(scope, mesh);
 }
 
-static const double SAME_PLACE = 0x1p-32, CRACK = 1e-6; // of the diagonal
-
-typedef struct {
-    int64_t at[3];
-} Spot;
-
-// Places are rounded, since sin(2π) is not quite 0; and from an odd offset, so that no round
-// coordinate lies between two of them.
-static Spot spot_of(Vec3 point, Vec3 origin, double grain) {
-    Spot spot = {0};
-    for (int axis = 0; axis < 3 && grain > 0; axis++)
-        spot.at[axis] = (int64_t)((point.at[axis] - origin.at[axis]) / grain + M_1_PI);
-    return spot;
-}
-
-// Spots are a `share` of the mesh's diagonal wide, and shifted by some part of that.
-static Index *first_in_same_spot(Scope *scope, const Mesh *mesh, const bool *chosen, double share,
-                                 double shift) {
-    const Bounds bounds = bounds_of_points(mesh->points, mesh->vertex_count);
-    const double grain = share * bounds_diagonal(bounds);
-    const Vec3 origin = add_scaled(bounds.min, -shift * grain, vec3(1, 1, 1));
-    const size_t size = 2 * (size_t)mesh->vertex_count;
-    Index *first = NEW(scope, Index, mesh->vertex_count);
-    Scope *scratch = scope_open(scope);
-    Index *table = NEW(scratch, Index, size); // of vertices, counted from 1
-    for (Index v = 0; v < mesh->vertex_count; v++) {
-        first[v] = v;
-        if (!chosen[v])
-            continue;
-        const Spot own = spot_of(mesh->points[v], origin, grain);
-        size_t slot = hash_bytes(0, &own, sizeof own) % size;
-        for (; table[slot]; slot = (slot + 1) % size) {
-            const Spot other = spot_of(mesh->points[table[slot] - 1], origin, grain);
-            if (memcmp(&own, &other, sizeof own) == 0)
-                break;
-        }
-        table[slot] = table[slot] ? table[slot] : v + 1;
-        first[v] = table[slot] - 1;
-    }
-    scope_close(scratch);
-    return first;
-}
-
-Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chosen) {
-    return first_in_same_spot(scope, mesh, chosen, SAME_PLACE, 0);
-}
+static const double CRACK = 1e-6; // of the diagonal
 
 static void join_rims(Scope *scope, Mesh *mesh, double share, double shift) {
     Scope *scratch = scope_open(scope);
@@ -178,7 +120,8 @@ static void join_rims(Scope *scope, Mesh *mesh, double share, double shift) {
     bool *on_rim = NEW(scratch, bool, mesh->vertex_count);
     for (Index k = 0; k < 2 * edges.count; k++)
         on_rim[edges.corners[k]] |= simplex_cell_count(&edges, k / 2) == 1;
-    const Index *joined = first_in_same_spot(scratch, mesh, on_rim, share, shift);
+    const Index *joined =
+        first_in_same_spot(scratch, mesh->points, mesh->vertex_count, on_rim, share, shift);
     Index *corners = mesh->cells[TRIANGLES].corners;
     for (Index k = 0; k < 3 * mesh->cells[TRIANGLES].count; k++)
         corners[k] = joined[corners[k]];

@@ -10,10 +10,6 @@
 // becomes the index that it had. A mesh with no surface is bad input at `mention`.
 void mesh_reduce_to_surface(Scope *scope, Mesh *mesh, const char *group, Place mention);
 
-// For each `chosen` vertex, the first such that lies in the same place, to 2⁻³² of the mesh's size;
-// for any other, itself.
-Index *mesh_first_at_same_place(Scope *scope, const Mesh *mesh, const bool *chosen);
-
 // Joins the vertices on the rim of such a surface that lie in one place, as along the seams of a
 // texture.
 void surface_close_seams(Scope *scope, Mesh *mesh);
@@ -23,4 +19,10 @@ void surface_close_cracks(Scope *scope, Mesh *mesh);
 static inline Triangles mesh_triangles(const Mesh *mesh) {
     return (Triangles){mesh->vertex_count, mesh->cells[TRIANGLES].count, mesh->points,
                        mesh->cells[TRIANGLES].corners};
+}
+
+static inline Mesh mesh_of_triangles(const Triangles *surface) {
+    return (Mesh){.vertex_count = surface->point_count,
+                  .points = surface->points,
+                  .cells[TRIANGLES] = {surface->count, surface->corners}};
 }

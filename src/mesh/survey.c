@@ -1,6 +1,8 @@
 #include "mesh/survey.h"
 
 #include "geometry/halving.h"
+#include "geometry/spots.h"
+#include "mesh/boundary.h"
 #include "mesh/crossings.h"
 #include "mesh/edit.h"
 #include "mesh/enclosure.h"
@@ -8,8 +10,6 @@
 #include "mesh/quality.h"
 #include "mesh/surface.h"
 #include "mesh/winding.h"
-
-#include <string.h>
 
 // A cell is a sliver if one of its angles is within 5° of 0° or 180°.
 static const double SLIVER_COSINE = 0.9961946980917455;
@@ -30,7 +30,8 @@ static void count_vertex(Survey *survey, Index vertex, Defect defect, bool appli
 
 static void survey_vertices(Scope *scope, const Mesh *mesh, Survey *survey) {
     const bool *used = mesh_used_vertices(scope, mesh, survey->dimension);
-    const Index *first = mesh_first_at_same_place(scope, mesh, used);
+    const Index *first =
+        first_in_same_spot(scope, mesh->points, mesh->vertex_count, used, SAME_PLACE, 0);
     survey->bounds = empty_bounds();
     for (Index v = 0; v < mesh->vertex_count; v++) {
         count_vertex(survey, v, UNUSED_NODES, !used[v]);
@@ -131,61 +132,63 @@ typedef struct {
     Mesh mesh;
     Index *tet; // NULL, or that of each triangle
     Simplices edges;
-} Skin;
+} Exterior;
 
-static void mark_triangle(Survey *survey, const Skin *skin, Index t, Defect defect, bool applies) {
-    mark(survey->cell_marks, skin->tet ? skin->tet[t] : t, defect, applies);
+static void mark_triangle(Survey *survey, const Exterior *exterior, Index t, Defect defect,
+                          bool applies) {
+    mark(survey->cell_marks, exterior->tet ? exterior->tet[t] : t, defect, applies);
 }
 
-static void count_edges(const Skin *skin, Defect defect, Index least, Index most, Survey *survey) {
-    const Simplices *edges = &skin->edges;
+static void count_edges(const Exterior *exterior, Defect defect, Index least, Index most,
+                        Survey *survey) {
+    const Simplices *edges = &exterior->edges;
     for (Index e = 0; e < edges->count; e++) {
         if (simplex_cell_count(edges, e) < least || simplex_cell_count(edges, e) > most)
             continue;
         survey->defects[defect]++;
         for (Index use = edges->first_cell[e]; use < edges->first_cell[e + 1]; use++)
-            mark_triangle(survey, skin, edges->cells[use], defect, true);
+            mark_triangle(survey, exterior, edges->cells[use], defect, true);
     }
 }
 
-static Index corner_at(const Skin *skin, Index t, Index vertex) {
-    const Index *corners = cell_corners(&skin->mesh, TRIANGLES, t);
+static Index corner_at(const Exterior *exterior, Index t, Index vertex) {
+    const Index *corners = cell_corners(&exterior->mesh, TRIANGLES, t);
     return 3 * t + (corners[0] == vertex ? 0 : corners[1] == vertex ? 1 : 2);
 }
 
 // The corners at a vertex are of one fan if edges join their triangles.
-static void count_pinched_vertices(Scope *scope, const Skin *skin, Survey *survey) {
-    const Simplices *edges = &skin->edges;
-    const Cells *triangles = &skin->mesh.cells[TRIANGLES];
+static void count_pinched_vertices(Scope *scope, const Exterior *exterior, Survey *survey) {
+    const Simplices *edges = &exterior->edges;
+    const Cells *triangles = &exterior->mesh.cells[TRIANGLES];
     Index *links = NEW_RAW(scope, Index, 12 * (size_t)triangles->count), count = 0;
     for (Index k = 0; k < 2 * edges->count; k++)
         for (Index use = edges->first_cell[k / 2] + 1; use < edges->first_cell[k / 2 + 1]; use++) {
-            links[count++] = corner_at(skin, edges->cells[use - 1], edges->corners[k]);
-            links[count++] = corner_at(skin, edges->cells[use], edges->corners[k]);
+            links[count++] = corner_at(exterior, edges->cells[use - 1], edges->corners[k]);
+            links[count++] = corner_at(exterior, edges->cells[use], edges->corners[k]);
         }
     const Mesh graph = {.vertex_count = 3 * triangles->count,
                         .cells[SEGMENTS] = {count / 2, links}};
     Index *fan = NEW(scope, Index, graph.vertex_count);
     mesh_components(scope, &graph, fan);
-    Index *first_fan = NEW(scope, Index, skin->mesh.vertex_count); // from 1; −1 after a second
+    Index *first_fan = NEW(scope, Index, exterior->mesh.vertex_count); // from 1; −1 after a second
     for (Index k = 0; k < graph.vertex_count; k++) {
-        const Index v = triangles->corners[k], own = fan[corner_at(skin, k / 3, v)] + 1;
+        const Index v = triangles->corners[k], own = fan[corner_at(exterior, k / 3, v)] + 1;
         const bool is_second = first_fan[v] > 0 && first_fan[v] != own;
         count_vertex(survey, v, NON_MANIFOLD_VERTICES, is_second);
         first_fan[v] = is_second ? -1 : first_fan[v] ? first_fan[v] : own;
     }
 }
 
-static void survey_skin(Scope *scope, const Skin *skin, Survey *survey) {
-    const Triangles surface = mesh_triangles(&skin->mesh);
+static void survey_exterior(Scope *scope, const Exterior *exterior, Survey *survey) {
+    const Triangles surface = mesh_triangles(&exterior->mesh);
     bool *crosses = NEW(scope, bool, surface.count);
     survey->defects[SELF_CROSSINGS] = surface_crossings(scope, &surface, crosses);
     for (Index t = 0; t < surface.count; t++) {
-        mark_triangle(survey, skin, t, SELF_CROSSINGS, crosses[t]);
+        mark_triangle(survey, exterior, t, SELF_CROSSINGS, crosses[t]);
         survey->area += simplex_size(surface.points, surface.corners + 3 * t, TRIANGLES);
     }
-    count_edges(skin, NON_MANIFOLD_EDGES, 3, INT32_MAX, survey);
-    count_pinched_vertices(scope, skin, survey);
+    count_edges(exterior, NON_MANIFOLD_EDGES, 3, INT32_MAX, survey);
+    count_pinched_vertices(scope, exterior, survey);
 }
 
 static double curved_volume(const Mesh *mesh, Index tet) {
@@ -194,27 +197,18 @@ static double curved_volume(const Mesh *mesh, Index tet) {
     return curved_size(TETS, nodes);
 }
 
-// It faces outward, even on a tet that is inverted.
-static Skin skin_of(Scope *scope, const Mesh *mesh, const Simplices *faces, const Survey *survey) {
-    Index count = 0;
-    for (Index f = 0; f < faces->count; f++)
-        count += simplex_cell_count(faces, f) == 1;
-    Index *corners = NEW(scope, Index, 3 * count);
-    Skin skin = {{.vertex_count = mesh->vertex_count,
-                  .points = mesh->points,
-                  .cells[TRIANGLES] = {count, corners}},
-                 NEW(scope, Index, count)};
-    for (Index f = 0, t = 0; t < count; f++) {
-        if (simplex_cell_count(faces, f) != 1)
-            continue;
-        skin.tet[t] = faces->cells[faces->first_cell[f]];
-        memcpy(corners + 3 * t, faces->corners + 3 * f, 3 * sizeof *corners);
-        if (survey->cell_marks[skin.tet[t]] >> INVERTED_CELLS & 1)
-            triangles_turn(corners + 3 * t, 1);
-        t++;
-    }
-    skin.edges = mesh_simplices(scope, &skin.mesh, TRIANGLES, SEGMENTS);
-    return skin;
+// Of the corners alone. It faces outward, even on a tet that is inverted.
+static Exterior exterior_of(Scope *scope, Mesh solid, const Simplices *faces,
+                            const Survey *survey) {
+    solid.cells[TETS].mid_edges = NULL;
+    const Boundary boundary = mesh_boundary(scope, &solid, faces);
+    for (Index t = 0; t < boundary.count; t++)
+        if (survey->cell_marks[boundary.tets[t]] >> INVERTED_CELLS & 1)
+            triangles_turn(boundary.vertices + 3 * t, 1);
+    const Mesh surface = {.vertex_count = solid.vertex_count,
+                          .points = solid.points,
+                          .cells[TRIANGLES] = boundary_triangles(scope, &boundary)};
+    return (Exterior){surface, boundary.tets, mesh_simplices(scope, &surface, TRIANGLES, SEGMENTS)};
 }
 
 static void survey_solid(Scope *scope, const Mesh *mesh, Survey *survey) {
@@ -233,19 +227,19 @@ static void survey_solid(Scope *scope, const Mesh *mesh, Survey *survey) {
             mark(survey->cell_marks, faces.cells[use], NON_MANIFOLD_FACES, true);
     }
     survey->closed = survey->defects[NON_MANIFOLD_FACES] == 0;
-    const Skin skin = skin_of(scope, mesh, &faces, survey);
-    survey_skin(scope, &skin, survey);
+    const Exterior exterior = exterior_of(scope, *mesh, &faces, survey);
+    survey_exterior(scope, &exterior, survey);
 }
 
-static void count_holes(Scope *scope, const Skin *skin, Survey *survey) {
-    const Simplices *edges = &skin->edges;
+static void count_holes(Scope *scope, const Exterior *exterior, Survey *survey) {
+    const Simplices *edges = &exterior->edges;
     Index *ends = NEW(scope, Index, 2 * survey->defects[BOUNDARY_EDGES]), count = 0;
     for (Index k = 0; k < 2 * edges->count; k++)
         if (simplex_cell_count(edges, k / 2) == 1) {
             ends[count++] = edges->corners[k];
             mark(survey->vertex_marks, edges->corners[k], HOLES, true);
         }
-    const Mesh rims = {.vertex_count = skin->mesh.vertex_count,
+    const Mesh rims = {.vertex_count = exterior->mesh.vertex_count,
                        .cells[SEGMENTS] = {count / 2, ends}};
     survey->defects[HOLES] = mesh_components(scope, &rims, NEW(scope, Index, rims.vertex_count));
     for (Index v = 0; v < rims.vertex_count; v++)
@@ -266,11 +260,11 @@ static double enclosed_volume(Scope *scope, const Mesh *mesh, const Winding *win
 }
 
 static void survey_surface(Scope *scope, const Mesh *mesh, Survey *survey) {
-    const Skin skin = {*mesh, NULL, mesh_simplices(scope, mesh, TRIANGLES, SEGMENTS)};
-    survey_skin(scope, &skin, survey);
-    count_edges(&skin, BOUNDARY_EDGES, 1, 1, survey);
-    count_holes(scope, &skin, survey);
-    const Winding winding = mesh_winding(scope, mesh, &skin.edges);
+    const Exterior exterior = {*mesh, NULL, mesh_simplices(scope, mesh, TRIANGLES, SEGMENTS)};
+    survey_exterior(scope, &exterior, survey);
+    count_edges(&exterior, BOUNDARY_EDGES, 1, 1, survey);
+    count_holes(scope, &exterior, survey);
+    const Winding winding = mesh_winding(scope, mesh, &exterior.edges);
     for (Index t = 0; t < mesh->cells[TRIANGLES].count; t++) {
         const Sheet *sheet = &winding.sheets[winding.sheet[t]];
         count_cell(survey, t, INVERTED_CELLS, winding.dissents[t] != sheet_is_inside_out(sheet));

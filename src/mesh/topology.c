@@ -1,5 +1,6 @@
 #include "mesh/topology.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Numbers the distinct pairs (label, vertex), in place of the labels, and gives their number.
@@ -143,6 +144,28 @@ VertexGraph mesh_vertex_graph(Scope *scope, const Mesh *mesh) {
     const VertexGraph graph = {first, COPY(scope, neighbours, count)};
     scope_close(scratch);
     return graph;
+}
+
+Buckets mesh_edges(Scope *scope, const Mesh *mesh) {
+    Scope *scratch = scope_open(scope);
+    const VertexGraph graph = mesh_vertex_graph(scratch, mesh);
+    Pair *pairs = NEW(scratch, Pair, graph.first[mesh->vertex_count] / 2);
+    Index count = 0;
+    for (Index v = 0; v < mesh->vertex_count; v++)
+        for (Index k = graph.first[v]; k < graph.first[v + 1]; k++)
+            if (graph.neighbours[k] < v)
+                pairs[count++] = (Pair){graph.neighbours[k], v};
+    const Buckets edges = sort_into_buckets(scope, pairs, count, mesh->vertex_count);
+    scope_close(scratch);
+    return edges;
+}
+
+Index edge_between(Buckets edges, Index a, Index b) {
+    const Index low = a < b ? a : b, high = a < b ? b : a, *first = edges.first;
+    const Index *edge =
+        bsearch(&high, edges.values + first[low], (size_t)(first[low + 1] - first[low]),
+                sizeof high, compare_indices);
+    return edge ? (Index)(edge - edges.values) : NO_EDGE;
 }
 
 Index graph_components(Scope *scope, VertexGraph graph, Index vertex_count, const int *part,

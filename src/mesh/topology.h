@@ -37,6 +37,12 @@ typedef struct {
 // Of the cells of the highest dimension.
 VertexGraph mesh_vertex_graph(Scope *scope, const Mesh *mesh);
 
+// The edges of the highest cells, sorted: bucket v holds the neighbours above v, rising.
+Buckets mesh_edges(Scope *scope, const Mesh *mesh);
+// Its place among their values.
+enum { NO_EDGE = -1 };
+Index edge_between(Buckets edges, Index a, Index b);
+
 // Labels each vertex with its connected component, in the order of the components' first
 // vertices, and gives their number.
 Index mesh_components(Scope *scope, const Mesh *mesh, Index *component);

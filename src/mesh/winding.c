@@ -1,5 +1,7 @@
 #include "mesh/winding.h"
 
+#include "geometry/triangles.h"
+
 // Below this share of its diagonal cubed, a sheet's volume is round-off: a pillow not yet filled.
 static const double NO_VOLUME = 1e-12;
 
@@ -9,21 +11,14 @@ typedef struct {
     bool clashes[3]; // whether the two are wound against each other
 } Neighbours;
 
-static bool runs_along(const Mesh *mesh, Index triangle, const Index *edge) {
-    const Index *corners = cell_corners(mesh, TRIANGLES, triangle);
-    for (int k = 0; k < 3; k++)
-        if (corners[k] == edge[0] && corners[(k + 1) % 3] == edge[1])
-            return true;
-    return false;
-}
-
 static Neighbours *find_neighbours(Scope *scope, const Mesh *mesh, const Simplices *edges) {
     Neighbours *all = NEW(scope, Neighbours, mesh->cells[TRIANGLES].count);
     for (Index e = 0; e < edges->count; e++) {
         if (simplex_cell_count(edges, e) != 2)
             continue;
         const Index *pair = &edges->cells[edges->first_cell[e]];
-        const bool clashes = runs_along(mesh, pair[1], &edges->corners[2 * e]);
+        const bool clashes =
+            triangle_runs_along(cell_corners(mesh, TRIANGLES, pair[1]), &edges->corners[2 * e]);
         for (int side = 0; side < 2; side++) {
             Neighbours *own = &all[pair[side]];
             own->triangle[own->count] = pair[1 - side];
@@ -82,7 +77,8 @@ static void find_rims(Scope *scope, Winding *winding, const Mesh *mesh, const Si
     for (Index e = 0; e < edges->count; e++) {
         for (Index k = edges->first_cell[e]; k < edges->first_cell[e + 1]; k++) {
             const Index t = edges->cells[k];
-            const bool along = runs_along(mesh, t, &edges->corners[2 * e]) != winding->dissents[t];
+            const bool along = triangle_runs_along(cell_corners(mesh, TRIANGLES, t),
+                                                   &edges->corners[2 * e]) != winding->dissents[t];
             balance[winding->sheet[t]] += along ? 1 : -1;
         }
         for (Index k = edges->first_cell[e]; k < edges->first_cell[e + 1]; k++) {

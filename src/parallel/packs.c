@@ -1,9 +1,7 @@
 #include "parallel/packs.h"
 
-#include "mesh/refine.h"
+#include "mesh/topology.h"
 #include "parallel/slab.h"
-
-#include <stdlib.h>
 
 static Index edge_count(const Packs *packs, Index vertex) {
     return packs->edges.first[vertex + 1] - packs->edges.first[vertex];
@@ -71,11 +69,7 @@ Packs packs_create(Scope *scope, const Team *team, const Piece *piece) {
 }
 
 PackPlace pack_place(const Packs *packs, Index a, Index b) {
-    const Index low = a < b ? a : b, high = a + b - low;
-    const Index *ends = packs->edges.values + packs->edges.first[low];
-    const Index *found =
-        bsearch(&high, ends, (size_t)edge_count(packs, low), sizeof high, compare_indices);
-    const Index k = (Index)(found - ends);
+    const Index low = a < b ? a : b, k = edge_between(packs->edges, a, b) - packs->edges.first[low];
     return (PackPlace){packs->first_of[low] + k / PACK_SIZE, k % PACK_SIZE};
 }
 
