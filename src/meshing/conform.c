@@ -45,7 +45,7 @@ static bool has_edge(Tets *tets, Index a, Index b) {
 
 // The face that is a side's triangle, in the tet behind it; or NONE.
 static Index find_face(Tets *tets, const Skin *skin, Index side) {
-    const Index a = in_tets(side_start(skin, side)), b = in_tets(side_end(skin, side));
+    const Index a = in_tets(side_from(skin, side)), b = in_tets(side_to(skin, side));
     const Index c = in_tets(side_apex(skin, side));
     cavity_round_vertex(tets, a);
     for (Index n = 0; n < tets->cavity.count; n++) {
@@ -69,7 +69,7 @@ static bool mend_triangle(Matching *matching, Index first) {
     Tets *tets = &matching->tets;
     double urgency[3];
     for (Index s = first; s < first + 3; s++) {
-        const bool is_missing = !has_edge(tets, side_start(skin, s), side_end(skin, s));
+        const bool is_missing = !has_edge(tets, side_from(skin, s), side_to(skin, s));
         if (is_missing && has_edge(tets, side_apex(skin, s), side_apex(skin, side_twin(skin, s))) &&
             try_flip(skin, s))
             return true;
@@ -82,7 +82,7 @@ static bool mend_triangle(Matching *matching, Index first) {
         if (try_split(skin, matching->shape, first + k))
             return delaunay_insert(tets, matching->step,
                                    add_vertex(matching, skin->vertices.count - 1),
-                                   in_tets(side_start(skin, first + k)));
+                                   in_tets(side_from(skin, first + k)));
     }
     return true;
 }
@@ -95,7 +95,7 @@ static bool match_triangles(Matching *matching, Index most) {
             if (find_face(&matching->tets, skin, s) != NONE)
                 continue;
             is_whole = false;
-            matching->trouble = skin_point(skin, side_start(skin, s));
+            matching->trouble = skin_point(skin, side_from(skin, s));
             if (!mend_triangle(matching, s) || skin->vertices.count > most)
                 return false;
         }
@@ -133,7 +133,7 @@ static const bool *find_inside(Scope *scope, Matching *matching) {
     }
     for (Index t = 0; t < skin->sides.count / 3; t++)
         if (leads_into_cavity(tets, beyond[t])) {
-            matching->trouble = skin_point(skin, side_start(skin, 3 * t));
+            matching->trouble = skin_point(skin, side_from(skin, 3 * t));
             return NULL;
         }
     return inside;

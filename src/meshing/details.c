@@ -32,7 +32,7 @@ static void look_for_gaps(Scope *scope, const Skin *skin, const Shape *shape, do
             continue;
         const double length = norm(side_vector(skin, s));
         const Vec3 middle =
-            add_scaled(skin_point(skin, side_start(skin, s)), 0.5, side_vector(skin, s));
+            add_scaled(skin_point(skin, side_from(skin, s)), 0.5, side_vector(skin, s));
         Vec3 nearest = middle;
         const Index t = shape_land(shape, side_home(skin, s), length, &nearest);
         const double gap = norm(sub(nearest, middle)) / length;

@@ -35,12 +35,12 @@ static Vec3 sector_normal(const Skin *skin, Index first) {
 
 // For a vertex that moves to a point. Triangles with the vertex `merged` vanish.
 static bool sector_holds(const Skin *skin, Index first, Vec3 point, Index merged) {
-    const Vec3 from = skin_point(skin, side_start(skin, first));
+    const Vec3 from = skin_point(skin, side_from(skin, first));
     Facing facing = {sector_normal(skin, first), 1, 1};
     FOR_FAN(side, skin, first) {
         if (side != first && is_on_curve(skin, side))
             break;
-        const Index end = side_end(skin, side), apex = side_apex(skin, side);
+        const Index end = side_to(skin, side), apex = side_apex(skin, side);
         if (end != merged && apex != merged)
             facing_add(&facing, from, point, skin_point(skin, end), skin_point(skin, apex));
     }
@@ -48,7 +48,7 @@ static bool sector_holds(const Skin *skin, Index first, Vec3 point, Index merged
 }
 
 static bool fan_holds(const Skin *skin, Index side, Vec3 point, Index merged) {
-    if (skin->vertices.items[side_start(skin, side)].standing == ON_PATCH)
+    if (skin->vertices.items[side_from(skin, side)].standing == ON_PATCH)
         return sector_holds(skin, side, point, merged);
     side = curve_side_after(skin, side);
     return sector_holds(skin, side, point, merged) &&
@@ -65,7 +65,7 @@ bool try_move(Skin *skin, Index vertex, Vec3 point) {
 // Whether the side's start stands out from its neighbours, like the tip of a finger.
 static bool stands_out(const Skin *skin, Index side) {
     const Vec3 along = side_vector(skin, side);
-    if (norm(along) < NOISE * skin->vertices.items[side_start(skin, side)].size)
+    if (norm(along) < NOISE * skin->vertices.items[side_from(skin, side)].size)
         return false;
     const Vec3 way = normalized(along);
     if (!is_on_curve(skin, side))
@@ -75,8 +75,8 @@ static bool stands_out(const Skin *skin, Index side) {
 }
 
 bool try_collapse(Skin *skin, Index side) {
-    const Standing standing = skin->vertices.items[side_start(skin, side)].standing;
-    const Index kept = side_end(skin, side);
+    const Standing standing = skin->vertices.items[side_from(skin, side)].standing;
+    const Index kept = side_to(skin, side);
     if (standing != (is_on_curve(skin, side) ? ON_CURVE : ON_PATCH) || stands_out(skin, side) ||
         !fan_holds(skin, side, skin_point(skin, kept), kept) || !skin_can_collapse(skin, side))
         return false;
@@ -94,7 +94,7 @@ static bool halves_hold(const Skin *skin, Index side, Vec3 middle) {
 bool try_split(Skin *skin, const Shape *shape, Index side) {
     const Index twin = side_twin(skin, side);
     const Vec3 along = side_vector(skin, side);
-    Vec3 middle = add_scaled(skin_point(skin, side_start(skin, side)), 0.5, along);
+    Vec3 middle = add_scaled(skin_point(skin, side_from(skin, side)), 0.5, along);
     if (!shape_project(shape, side_home(skin, side), norm(along) / 2, &middle) ||
         !halves_hold(skin, side, middle) || !halves_hold(skin, twin, middle))
         return false;
@@ -112,8 +112,8 @@ bool flip_keeps_shape(Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
 }
 
 bool try_flip(Skin *skin, Index side) {
-    if (!flip_keeps_shape(skin_point(skin, side_start(skin, side)),
-                          skin_point(skin, side_end(skin, side)),
+    if (!flip_keeps_shape(skin_point(skin, side_from(skin, side)),
+                          skin_point(skin, side_to(skin, side)),
                           skin_point(skin, side_apex(skin, side)),
                           skin_point(skin, side_apex(skin, side_twin(skin, side)))) ||
         !skin_can_flip(skin, side))

@@ -153,8 +153,8 @@ static bool is_apex(const Skin *skin, Index vertex, double sharp) {
         return false;
     double nearby = 0;
     FOR_FAN(side, skin, skin->vertices.items[vertex].side) {
-        if (count_curves(skin, side_end(skin, side)) == 0)
-            nearby += fabs(angle_defect(skin, side_end(skin, side)));
+        if (count_curves(skin, side_to(skin, side)) == 0)
+            nearby += fabs(angle_defect(skin, side_to(skin, side)));
     }
     return nearby < defect / 2;
 }
@@ -178,7 +178,7 @@ static void number_curves(Skin *skin) {
             Index side = way ? side_twin(skin, s) : s;
             do {
                 set_curve(skin, side, count);
-                const bool ends = skin->vertices.items[side_end(skin, side)].standing == AT_CORNER;
+                const bool ends = skin->vertices.items[side_to(skin, side)].standing == AT_CORNER;
                 side = ends ? NONE : follow(skin, side);
             } while (side != NONE && skin->sides.items[side].curve < NONE);
         }

@@ -3,6 +3,7 @@
 #include "base/wording.h"
 #include "geometry/rays.h"
 #include "mesh/crossings.h"
+#include "mesh/quadratic.h"
 #include "mesh/quality.h"
 #include "mesh/surface.h"
 #include "mesh/topology.h"
@@ -79,48 +80,31 @@ Deviation find_deviation(Scope *scope, const Mesh *mesh, const Shape *shape) {
     return most;
 }
 
-// A solid's outer skin, or a cavity's.
-typedef struct {
-    Vec3 apex;
-    double wanted, made; // volumes
-} Piece;
-
 static void warn_of_pieces(Scope *scope, const Result *result, const Shape *shape, Place place) {
     const Skin *skin = &shape->skin;
-    Index *piece_of = NEW(scope, Index, skin->sides.count / 3);
-    const Index count = skin_find_regions(scope, skin, NULL, piece_of);
+    const SkinPieces pieces = skin_pieces(scope, skin);
     Index *piece_of_patch = NEW(scope, Index, shape->patch_count);
-    Piece *pieces = NEW(scope, Piece, count);
-    for (Index s = 0; s < skin->sides.count; s += 3) {
-        pieces[piece_of[s / 3]].apex = skin_point(skin, side_start(skin, s));
-        piece_of_patch[skin->sides.items[s].patch] = piece_of[s / 3];
-    }
-    for (Index s = 0; s < skin->sides.count; s += 3) {
-        Piece *piece = &pieces[piece_of[s / 3]];
-        piece->wanted +=
-            dot(side_area(skin, s), sub(skin_point(skin, side_start(skin, s)), piece->apex)) / 6;
-    }
+    for (Index s = 0; s < skin->sides.count; s += 3)
+        piece_of_patch[skin->sides.items[s].patch] = pieces.of_triangle[s / 3];
+    double *kept = NEW(scope, double, pieces.count); // the share of each one's volume
     for (Index t = 0; t < result->mesh.cells[TRIANGLES].count; t++) {
-        Piece *piece = &pieces[piece_of_patch[result->patch_of[t]]];
-        Vec3 at[4] = {piece->apex};
-        for (int k = 0; k < 3; k++)
-            at[k + 1] = result->mesh.points[cell_corners(&result->mesh, TRIANGLES, t)[k]];
-        piece->made += simplex_size(at, (Index[]){0, 1, 2, 3}, TETS);
+        const Index p = piece_of_patch[result->patch_of[t]];
+        Vec3 at[4] = {pieces.items[p].apex};
+        mesh_cell_points(&result->mesh, TRIANGLES, t, at + 1);
+        kept[p] += simplex_size(at, (Index[]){0, 1, 2, 3}, TETS) / pieces.items[p].volume;
     }
-    Index off = 0;
-    Piece worst = {.wanted = 1, .made = 1};
-    for (const Piece *piece = pieces; piece < pieces + count; piece++) {
-        const double error = fabs(piece->made / piece->wanted - 1);
-        off += error > NOTED_LOSS_OF_PIECE;
-        worst = error > fabs(worst.made / worst.wanted - 1) ? *piece : worst;
+    Index off = 0, worst = 0;
+    for (Index p = 0; p < pieces.count; p++) {
+        off += fabs(kept[p] - 1) > NOTED_LOSS_OF_PIECE;
+        worst = fabs(kept[p] - 1) > fabs(kept[worst] - 1) ? p : worst;
     }
     if (off > 0)
         warn(scope,
              "%s: the volume of %s is over %g %% off: the %s at %s keeps %.0f %% of its own; "
              "use more vertices",
              place_text(scope, place), count_of(scope, off, "piece"), 100 * NOTED_LOSS_OF_PIECE,
-             worst.wanted < 0 ? "cavity" : "solid", point_text(scope, worst.apex),
-             100 * worst.made / worst.wanted);
+             pieces.items[worst].volume < 0 ? "cavity" : "solid",
+             point_text(scope, pieces.items[worst].apex), 100 * kept[worst]);
 }
 
 static void warn_of_poor_tets(Scope *scope, const Mesh *mesh, Place place) {

@@ -37,7 +37,7 @@ static void refuse_branches(Scope *scope, const Skin *skin, Place place) {
     Index *valence = NEW(scope, Index, skin->vertices.count);
     Index *named_with = NEW(scope, Index, skin->vertices.count);
     for (Index s = 0; s < skin->sides.count; s++) {
-        const Index start = side_start(skin, s), end = side_end(skin, s);
+        const Index start = side_from(skin, s), end = side_to(skin, s);
         valence[start]++;
         if (side_twin(skin, s) == NONE && start < end && named_with[start] != end) {
             named_with[start] = end;
@@ -61,7 +61,7 @@ static void refuse_branches(Scope *scope, const Skin *skin, Place place) {
 static bool remove_flat_triangles(Skin *skin, double negligible) {
     bool changed = false;
     for (Index s = 0; s < skin->sides.count; s++) {
-        if (side_start(skin, s) == NONE)
+        if (side_from(skin, s) == NONE)
             continue;
         const double length = norm(side_vector(skin, s));
         const double height = side_height(skin, s);

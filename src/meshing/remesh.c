@@ -34,7 +34,7 @@ static double span(const Remesher *remesher, Index a, Index b) {
 
 static double jittered_span(const Remesher *remesher, Index side) {
     const Skin *skin = &remesher->skin;
-    return span(remesher, side_start(skin, side), side_end(skin, side)) *
+    return span(remesher, side_from(skin, side), side_to(skin, side)) *
            (1 + JITTER * noise(remesher->seed, remesher->round, side, 0));
 }
 
@@ -49,8 +49,8 @@ static Index split_long_edges(Remesher *remesher) {
     Skin *skin = &remesher->skin;
     const Index old_count = skin->vertices.count;
     for (Index s = 0; s < skin->sides.count; s++)
-        if (stands_for_edge(skin, s) && side_start(skin, s) < old_count &&
-            side_end(skin, s) < old_count && jittered_span(remesher, s) > LONGEST)
+        if (stands_for_edge(skin, s) && side_from(skin, s) < old_count &&
+            side_to(skin, s) < old_count && jittered_span(remesher, s) > LONGEST)
             try_split(skin, remesher->shape, s);
     return skin->vertices.count - old_count;
 }
@@ -58,10 +58,10 @@ static Index split_long_edges(Remesher *remesher) {
 // A very short edge may go at the price of a long one.
 static bool would_stretch(const Remesher *remesher, Index side) {
     const Skin *skin = &remesher->skin;
-    const Index gone = side_start(skin, side), kept = side_end(skin, side);
+    const Index gone = side_from(skin, side), kept = side_to(skin, side);
     const double slack = fmax(0, SHORTEST - span(remesher, gone, kept));
     FOR_FAN(spoke, skin, side) {
-        const Index end = side_end(skin, spoke);
+        const Index end = side_to(skin, spoke);
         if (span(remesher, kept, end) > fmax(LONGEST, span(remesher, gone, end)) + slack)
             return true;
     }
@@ -75,7 +75,7 @@ static Index collapse_short_edges(Remesher *remesher) {
     bool *is_busy = NEW(scratch, bool, skin->vertices.count);
     Index count = 0;
     for (Index s = 0; s < skin->sides.count; s++) {
-        const Index gone = side_start(skin, s), kept = side_end(skin, s);
+        const Index gone = side_from(skin, s), kept = side_to(skin, s);
         if (gone == NONE || is_busy[gone] || is_busy[kept] ||
             skin->vertices.items[gone].standing == AT_CORNER ||
             jittered_span(remesher, s) >= SHORTEST || would_stretch(remesher, s))
@@ -128,9 +128,9 @@ static Vec3 pull_on_patch(const Skin *skin, Index first, Home *home) {
 static Vec3 pull_on_curve(const Skin *skin, Index side, Home *home) {
     const Index ahead = curve_side_after(skin, side), behind = curve_side_after(skin, ahead);
     const Vec3 forward = side_vector(skin, ahead), backward = side_vector(skin, behind);
-    const double own = size_of(skin, side_start(skin, side));
-    const double front = own + size_of(skin, side_end(skin, ahead));
-    const double back = own + size_of(skin, side_end(skin, behind));
+    const double own = size_of(skin, side_from(skin, side));
+    const double front = own + size_of(skin, side_to(skin, ahead));
+    const double back = own + size_of(skin, side_to(skin, behind));
     const double shift = (norm(forward) * back - norm(backward) * front) / (front + back);
     home->curve = skin->sides.items[ahead].curve;
     return scale(0.6 * fabs(shift), normalized(shift > 0 ? forward : backward));

@@ -14,8 +14,7 @@ static void grow_tree(Scope *scope, Shape *shape, const Triangles *surface) {
     LIST(Index) triangles = {0};
     for (Index t = 0; t < surface->count; t++) {
         const Index side = longest_side(skin, t);
-        const Vec3 start = skin_point(skin, side_start(skin, side)),
-                   along = side_vector(skin, side);
+        const Vec3 start = skin_point(skin, side_from(skin, side)), along = side_vector(skin, side);
         const Vec3 up = scale(1 / dot(along, along), cross(side_area(skin, side), along));
         const int count = (int)fmax(1, norm(along) / fmax(shortest, 4 * norm(up)));
         for (int k = 0; k < count; k++) {
@@ -57,7 +56,7 @@ typedef struct {
 static void try_simplex(Search *search, Index side, int count) {
     Vec3 at[4] = {search->point};
     for (int k = 1; k <= count; k++, side = next_side(side))
-        at[k] = skin_point(search->skin, side_start(search->skin, side));
+        at[k] = skin_point(search->skin, side_from(search->skin, side));
     const Closest closest = closest_points((Pairing){1, count + 1}, at);
     if (closest.distance >= search->distance)
         return;
@@ -112,7 +111,7 @@ static void try_hit(void *context, Index box) {
     const double facing = dot(area, ray->direction);
     Vec3 arm = {0};
     for (Index s = 3 * t; s < 3 * t + 3; s++) {
-        arm = sub(skin_point(ray->skin, side_start(ray->skin, s)), ray->start);
+        arm = sub(skin_point(ray->skin, side_from(ray->skin, s)), ray->start);
         if (dot(cross(arm, side_vector(ray->skin, s)), ray->direction) * facing < 0)
             return;
     }

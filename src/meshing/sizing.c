@@ -64,7 +64,7 @@ static void scatter(Scope *scope, Samples *samples, double spacing) {
         for (Index n = 0; n < count; n++) {
             const double u = fmod(0.4 + n * 0.7548776662466927, 1);
             const double v = fmod(0.3 + n * 0.5698402909980532, 1);
-            Vec3 point = skin_point(skin, side_start(skin, 3 * t));
+            Vec3 point = skin_point(skin, side_from(skin, 3 * t));
             point = add_scaled(point, u + v > 1 ? 1 - u : u, side_vector(skin, 3 * t));
             point = add_scaled(point, u + v > 1 ? v - 1 : -v, side_vector(skin, 3 * t + 2));
             APPEND(scope, samples->cones)->tip = point;

@@ -22,12 +22,12 @@ Skin skin_of_triangles(Scope *scope, const Triangles *surface) {
         indices_by_key(scratch, surface->corners, skin.sides.count, surface->point_count);
     Departure *leaving = NEW(scratch, Departure, skin.sides.count);
     for (Index k = 0; k < skin.sides.count; k++)
-        leaving[k] = (Departure){side_end(&skin, from.values[k]), from.values[k]};
+        leaving[k] = (Departure){side_to(&skin, from.values[k]), from.values[k]};
     for (Index v = 0; v < surface->point_count; v++)
         qsort(leaving + from.first[v], (size_t)(from.first[v + 1] - from.first[v]), sizeof *leaving,
               compare_indices);
     for (Index s = 0; s < skin.sides.count; s++) {
-        const Index start = side_start(&skin, s), *range = from.first + side_end(&skin, s);
+        const Index start = side_from(&skin, s), *range = from.first + side_to(&skin, s);
         const Departure *first = leaving + range[0], *last = leaving + range[1] - 1;
         const Departure *back =
             bsearch(&start, first, (size_t)(range[1] - range[0]), sizeof *back, compare_indices);
@@ -46,7 +46,7 @@ Triangles skin_triangles(Scope *scope, const Skin *skin) {
     for (Index v = 0; v < skin->vertices.count; v++)
         surface.points[v] = skin_point(skin, v);
     for (Index s = 0; s < skin->sides.count; s++)
-        surface.corners[s] = side_start(skin, s);
+        surface.corners[s] = side_from(skin, s);
     return surface;
 }
 
@@ -56,7 +56,7 @@ Skin skin_copy(Scope *scope, const Skin *skin) {
     Index *new_vertex = NEW(scratch, Index, skin->vertices.count);
     Index *new_side = NEW(scratch, Index, skin->sides.count);
     for (Index s = 0; s < skin->sides.count; s++)
-        if (side_start(skin, s) != NONE) {
+        if (side_from(skin, s) != NONE) {
             new_side[s] = copy.sides.count;
             *APPEND(scope, copy.sides) = skin->sides.items[s];
         }
@@ -88,13 +88,27 @@ Index skin_find_regions(Scope *scope, const Skin *skin, bool (*is_border)(const 
     return graph_components(scope, graph, count, NULL, region);
 }
 
+SkinPieces skin_pieces(Scope *scope, const Skin *skin) {
+    Index *piece_of = NEW(scope, Index, skin->sides.count / 3);
+    const Index count = skin_find_regions(scope, skin, NULL, piece_of);
+    SkinPiece *pieces = NEW(scope, SkinPiece, count);
+    for (Index s = 0; s < skin->sides.count; s += 3)
+        pieces[piece_of[s / 3]].apex = skin_point(skin, side_from(skin, s));
+    for (Index s = 0; s < skin->sides.count; s += 3) {
+        SkinPiece *piece = &pieces[piece_of[s / 3]];
+        piece->volume +=
+            dot(side_area(skin, s), sub(skin_point(skin, side_from(skin, s)), piece->apex)) / 6;
+    }
+    return (SkinPieces){count, pieces, piece_of};
+}
+
 // Goes round both vertices at once, and so only as far as the one with fewer sides.
 Index skin_find_side(const Skin *skin, Index from, Index to) {
     Index back = skin->vertices.items[to].side;
     FOR_FAN(side, skin, skin->vertices.items[from].side) {
-        if (side_end(skin, side) == to)
+        if (side_to(skin, side) == to)
             return side;
-        if (side_end(skin, back) == from)
+        if (side_to(skin, back) == from)
             return side_twin(skin, back);
         back = side_after(skin, back);
         if (back == skin->vertices.items[to].side)
@@ -123,8 +137,8 @@ static void halve_triangle(Skin *skin, Index s, Index middle, Index added, Index
 Index skin_split(Skin *skin, Index side, Vec3 point) {
     const Index twin = side_twin(skin, side), added = skin->sides.count;
     const Index middle = skin->vertices.count;
-    const double size = (skin->vertices.items[side_start(skin, side)].size +
-                         skin->vertices.items[side_end(skin, side)].size) /
+    const double size = (skin->vertices.items[side_from(skin, side)].size +
+                         skin->vertices.items[side_to(skin, side)].size) /
                         2;
     *APPEND(skin->scope, skin->vertices) =
         (SkinVertex){point, size, NONE, is_on_curve(skin, side) ? ON_CURVE : ON_PATCH};
@@ -158,11 +172,11 @@ void skin_flip(Skin *skin, Index side) {
 // The ends may share no neighbour but the two apexes (Dey, Edelsbrunner, Guha and Nekhayev 1999),
 // and no two curves may fall together.
 bool skin_can_collapse(const Skin *skin, Index side) {
-    const Index twin = side_twin(skin, side), kept = side_end(skin, side);
+    const Index twin = side_twin(skin, side), kept = side_to(skin, side);
     int shared = 0, valence = 0;
     FOR_FAN(spoke, skin, side) {
         valence++;
-        shared += spoke != side && skin_find_side(skin, side_end(skin, spoke), kept) != NONE;
+        shared += spoke != side && skin_find_side(skin, side_to(skin, spoke), kept) != NONE;
     }
     const bool is_tetrahedron =
         valence == 3 && side_after(skin, side_after(skin, side_after(skin, twin))) == twin;
@@ -182,7 +196,7 @@ static void drop_triangle(Skin *skin, Index side) {
 }
 
 void skin_collapse(Skin *skin, Index side) {
-    const Index gone = side_start(skin, side), kept = side_end(skin, side);
+    const Index gone = side_from(skin, side), kept = side_to(skin, side);
     FOR_FAN(spoke, skin, side) {
         skin->sides.items[spoke].from = kept;
     }

@@ -37,17 +37,17 @@ static inline Index previous_side(Index side) {
     return side % 3 == 0 ? side + 2 : side - 1;
 }
 
-static inline Index side_start(const Skin *skin, Index side) {
+static inline Index side_from(const Skin *skin, Index side) {
     return skin->sides.items[side].from;
 }
 
-static inline Index side_end(const Skin *skin, Index side) {
-    return side_start(skin, next_side(side));
+static inline Index side_to(const Skin *skin, Index side) {
+    return side_from(skin, next_side(side));
 }
 
 // The third corner of its triangle.
 static inline Index side_apex(const Skin *skin, Index side) {
-    return side_start(skin, previous_side(side));
+    return side_from(skin, previous_side(side));
 }
 
 static inline Index side_twin(const Skin *skin, Index side) {
@@ -60,7 +60,7 @@ static inline bool is_on_curve(const Skin *skin, Index side) {
 
 // True of one of the two sides of each edge that is still there.
 static inline bool stands_for_edge(const Skin *skin, Index side) {
-    return side_start(skin, side) != NONE && side < side_twin(skin, side);
+    return side_from(skin, side) != NONE && side < side_twin(skin, side);
 }
 
 // The next side from the same vertex, anticlockwise.
@@ -78,7 +78,7 @@ static inline Vec3 skin_point(const Skin *skin, Index vertex) {
 }
 
 static inline Vec3 side_vector(const Skin *skin, Index side) {
-    return sub(skin_point(skin, side_end(skin, side)), skin_point(skin, side_start(skin, side)));
+    return sub(skin_point(skin, side_to(skin, side)), skin_point(skin, side_from(skin, side)));
 }
 
 // Along the normal of its triangle, and as long as twice the area.
@@ -93,7 +93,7 @@ static inline double side_height(const Skin *skin, Index side) {
 
 static inline double triangle_size(const Skin *skin, Index side) {
     const SkinVertex *at = skin->vertices.items;
-    return (at[side_start(skin, side)].size + at[side_end(skin, side)].size +
+    return (at[side_from(skin, side)].size + at[side_to(skin, side)].size +
             at[side_apex(skin, side)].size) /
            3;
 }
@@ -118,10 +118,24 @@ Triangles skin_triangles(Scope *scope, const Skin *skin);
 // Without the vertices and triangles that are gone.
 Skin skin_copy(Scope *scope, const Skin *skin);
 
-// Numbers the regions of triangles that no border parts, and gives how many there are. With NULL,
-// these are the connected pieces.
+// Numbers the regions of triangles that no border parts, and gives how many there are. `is_border`
+// may be NULL.
 Index skin_find_regions(Scope *scope, const Skin *skin, bool (*is_border)(const Skin *, Index side),
                         Index *region);
+
+// A connected piece: a solid's outer skin, or a cavity's.
+typedef struct {
+    Vec3 apex;     // one of its vertices
+    double volume; // negative for a cavity
+} SkinPiece;
+
+typedef struct {
+    Index count;
+    SkinPiece *items;
+    Index *of_triangle;
+} SkinPieces;
+
+SkinPieces skin_pieces(Scope *scope, const Skin *skin);
 
 // The side from one vertex to another, or NONE.
 Index skin_find_side(const Skin *skin, Index from, Index to);
