@@ -4,6 +4,7 @@
 #include "io/parallel_file.h"
 
 #include "io/text_file.h"
+#include "parallel/delivery.h"
 
 #include <fcntl.h>
 #include <libgen.h>
@@ -189,9 +190,7 @@ static void write_rows(ParallelFile *file, const Dataset *dataset, const void *r
 static void relay_rows(ParallelFile *file, Dataset dataset, const void *rows) {
     const Team *team = file->team;
     const size_t size = row_size(dataset.shape);
-    MPI_Datatype row;
-    MPI_Type_contiguous((int)size, MPI_BYTE, &row);
-    MPI_Type_commit(&row);
+    MPI_Datatype row = item_type(size);
     int64_t range[2] = {dataset.first, dataset.count};
     if (team->rank == 0) {
         write_rows(file, &dataset, rows);

@@ -30,16 +30,6 @@ Record *records_reset(Records *records, Index count) {
     return records->items;
 }
 
-// Replaces each count by the sum of those before it, on this rank and the lower ones.
-static void count_those_before(const Team *team, GlobalId *counts, Index rows) {
-    GlobalId own = 0, sum;
-    for (Index row = 0; row < rows; row++)
-        own += counts[row];
-    MPI_Scan(&own, &sum, 1, MPI_INT64_T, MPI_SUM, team->comm);
-    for (Index row = rows - 1; row >= 0; row--)
-        counts[row] = sum -= counts[row];
-}
-
 // Each record's row in the file. Those with one first id are a run, which one rank has whole.
 static GlobalId *find_places(Scope *scope, const Team *team, const Slab *owners,
                              const Records *records) {
@@ -52,10 +42,7 @@ static GlobalId *find_places(Scope *scope, const Team *team, const Slab *owners,
         runs[run_count - 1]++;
     }
     const Slab slab = slab_create(scope, team, owners->total, ids, run_count);
-    GlobalId *ordered = NEW(scope, GlobalId, slab.count);
-    slab_collect(&slab, sizeof(GlobalId), runs, ordered);
-    count_those_before(team, ordered, slab.count);
-    slab_fetch(&slab, sizeof(GlobalId), ordered, runs);
+    slab_sum_lower(&slab, team, (uint64_t *)runs);
 
     GlobalId *places = NEW(scope, GlobalId, records->count);
     for (Index k = 0, run = 0; k < records->count; k++) {

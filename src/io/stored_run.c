@@ -1,6 +1,7 @@
 #include "io/stored_run.h"
 
 #include "base/spelling.h"
+#include "mesh/curved.h"
 
 #include <string.h>
 
@@ -97,10 +98,9 @@ Vec3 *run_positions(Scope *scope, const StoredFile *frame, const char *group, In
 }
 
 static void read_cells(Scope *scope, const StoredFile *file, const char *name, Mesh *mesh) {
-    enum { QUADRATIC_NODES = 10 };
     const Extents extents = extents_of(scope, file, name, "cells");
     const Index count = (Index)extents.at[0];
-    const int nodes = (int)extents.at[1], corners = nodes == QUADRATIC_NODES ? TETS + 1 : nodes;
+    const int nodes = (int)extents.at[1], corners = nodes == CURVED_TET_NODES ? TETS + 1 : nodes;
     if (count == 0 || corners < SEGMENTS + 1 || corners > TETS + 1)
         fail_input(scope, (Place){mesh->source}, "/%s/cells holds no cells that Pliant knows",
                    name);

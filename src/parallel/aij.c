@@ -12,14 +12,13 @@ static bool patterns_differ(Pattern a, Pattern b) {
 static void create_mat(Aij *aij) {
     Scope *scope = aij->scope;
     const Pattern pattern = aij->pattern;
-    Index end;
-    MPI_Scan(&pattern.rows, &end, 1, MPI_INT32_T, MPI_SUM, aij->team->comm);
+    const int64_t begin = team_sum_lower(aij->team, pattern.rows), end = begin + pattern.rows;
     PetscInt *own = NEW(scope, PetscInt, pattern.rows);
     PetscInt *foreign = NEW(scope, PetscInt, pattern.rows);
     for (Index row = 0; row < pattern.rows; row++)
         for (Index k = pattern.first[row]; k < pattern.first[row + 1]; k++) {
             const PetscInt column = pattern.columns[k];
-            (column >= end - pattern.rows && column < end ? own : foreign)[row]++;
+            (column >= begin && column < end ? own : foreign)[row]++;
         }
     const PetscInt size = aij->block_size * pattern.rows;
     PETSC(scope, MatCreate(aij->team->comm, &aij->mat));

@@ -3,15 +3,14 @@
 #include <petscsys.h> // which counts the MPI calls for parallel/phases.h
 #include <string.h>
 
-static MPI_Datatype item_type(size_t size) {
+MPI_Datatype item_type(size_t size) {
     MPI_Datatype type;
     MPI_Type_contiguous((int)size, MPI_BYTE, &type);
     MPI_Type_commit(&type);
     return type;
 }
 
-// Where each sender's items start, and after the last their number.
-static int *starts_of(Scope *scope, const int *counts, int senders) {
+int *starts_of(Scope *scope, const int *counts, int senders) {
     int *starts = NEW(scope, int, senders + 1);
     for (int rank = 0; rank < senders; rank++) {
         if (counts[rank] > INT32_MAX - starts[rank])

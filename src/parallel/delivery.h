@@ -20,3 +20,8 @@ Delivery team_deliver_chosen(Scope *scope, const Team *team, const void *items, 
 
 // Collective. The items of all ranks, for all, by rising sender.
 Delivery team_gather(Scope *scope, const Team *team, const void *items, size_t size, Index count);
+
+// For other exchanges, and not collective. The caller frees the type.
+MPI_Datatype item_type(size_t size);
+// Where each sender's items start, and after the last their number.
+int *starts_of(Scope *scope, const int *counts, int senders);

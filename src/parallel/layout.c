@@ -1,6 +1,6 @@
 #include "parallel/layout.h"
 
-#include "geometry/bounds.h"
+#include "geometry/triangles.h"
 #include "parallel/slab.h"
 
 #include <stdlib.h>
@@ -70,9 +70,7 @@ static int64_t curve_position(Vec3 point, Bounds bounds) {
 
 static void list_items(Scope *scratch, const NodeSet *set, int rank, GlobalId first_id,
                        Index *nodes, Entries *owned, Entries *ghosts) {
-    Bounds bounds = empty_bounds();
-    for (Index k = 0; set->points && k < set->count; k++)
-        bounds_include(&bounds, set->points[k]);
+    const Bounds bounds = bounds_of_points(set->points, set->points ? set->count : 0);
     const Index first = owned->count;
     for (Index k = 0; k < set->count; k++) {
         Entries *list = set->owner[k] == rank ? owned : ghosts;
@@ -137,13 +135,12 @@ const Layout *layout_create(Scope *scope, const Team *team, const NodeSet *sets,
     layout->owned = owned.count;
     layout->count = owned.count + ghosts.count;
 
-    int64_t rows = owned.count, rows_so_far;
-    MPI_Scan(&rows, &rows_so_far, 1, MPI_INT64_T, MPI_SUM, team->comm);
-    find_ghosts(scratch, team, layout->total, rows_so_far - rows, &owned, &ghosts);
+    const int64_t first_row = team_sum_lower(team, owned.count);
+    find_ghosts(scratch, team, layout->total, first_row, &owned, &ghosts);
     layout->row = NEW(scope, PetscInt, layout->count);
     for (Index i = 0; i < owned.count; i++) {
         *owned.items[i].node = i;
-        layout->row[i] = (PetscInt)(rows_so_far - rows + i);
+        layout->row[i] = (PetscInt)(first_row + i);
     }
     for (Index i = 0; i < ghosts.count; i++) {
         *ghosts.items[i].node = owned.count + i;

@@ -93,7 +93,7 @@ static void number_foreign_corners(Scope *scratch, const Gathering *gathering) {
                            .columns_of = NEW(scratch, Index *, matrix->team->size)};
     PETSC(scratch, MatGetOwnershipRanges(matrix->mat, &numbering.starts));
     for (Index ghost = 0; ghost < layout->halo.count; ghost++)
-        foreign_column(&numbering, layout->homes[ghost]);
+        foreign_column(&numbering, layout->halo.homes[ghost]);
     for (Index corner = 0; corner < gathering->width * gathering->count; corner++)
         if (gathering->columns[corner] == NO_COLUMN) {
             const Link *link = link_at(gathering, corner >> gathering->shift);

@@ -14,7 +14,9 @@ static idx_t *to_metis(Scope *scope, const int32_t *values, Index count) {
     return copy;
 }
 
-int *partition_graph(Scope *scope, Index count, VertexGraph graph, const int *weights, int parts) {
+// Parts may stay empty, and do when there are too few vertices to go round.
+static int *partition_graph(Scope *scope, Index count, VertexGraph graph, const int *weights,
+                            int parts) {
     int *part = NEW(scope, int, count);
     idx_t vertices = count,
           part_count = parts < count / SMALLEST_PART ? parts : count / SMALLEST_PART;
@@ -25,11 +27,10 @@ int *partition_graph(Scope *scope, Index count, VertexGraph graph, const int *we
     idx_t *found = NEW(scratch, idx_t, count), weights_per_vertex = 1, cut, options[METIS_NOPTIONS];
     METIS_SetDefaultOptions(options);
     options[METIS_OPTION_SEED] = 1;
-    const int status = METIS_PartGraphKway(&vertices, &weights_per_vertex,
-                                           to_metis(scratch, graph.first, count + 1),
-                                           to_metis(scratch, graph.neighbours, graph.first[count]),
-                                           weights ? to_metis(scratch, weights, count) : NULL, NULL,
-                                           NULL, &part_count, NULL, NULL, options, &cut, found);
+    const int status = METIS_PartGraphKway(
+        &vertices, &weights_per_vertex, to_metis(scratch, graph.first, count + 1),
+        to_metis(scratch, graph.neighbours, graph.first[count]), to_metis(scratch, weights, count),
+        NULL, NULL, &part_count, NULL, NULL, options, &cut, found);
     if (status != METIS_OK)
         fail_system(scope, "METIS failed with status %d on %d vertices", status, count);
     for (Index v = 0; v < count; v++)

@@ -1,6 +1,7 @@
 #include "parallel/refinement.h"
 
 #include "mesh/refine.h"
+#include "parallel/delivery.h"
 
 #include <stdlib.h>
 
@@ -78,24 +79,16 @@ static GlobalId number_arrivals(Scope *scope, const Team *team, Edge *edges, Ind
     for (Index e = 0; e < count; e++)
         sorted[e] = &edges[e];
     qsort(sorted, (size_t)count, sizeof(Edge *), compare_edges);
-    GlobalId distinct = 0, so_far, total;
+    GlobalId distinct = 0;
     for (Index e = 0; e < count; e++)
         if (e > 0 && sorted[e]->low == sorted[e - 1]->low && sorted[e]->high == sorted[e - 1]->high)
             *sorted[e] = *sorted[e - 1];
         else
             sorted[e]->number = distinct++;
-    MPI_Scan(&distinct, &so_far, 1, MPI_INT64_T, MPI_SUM, team->comm);
-    MPI_Allreduce(&distinct, &total, 1, MPI_INT64_T, MPI_SUM, team->comm);
+    const GlobalId first = team_sum_lower(team, distinct);
     for (Index e = 0; e < count; e++)
-        edges[e].number += so_far - distinct;
-    return total;
-}
-
-static int *running_sums(Scope *scope, const int *counts, int count) {
-    int *sums = NEW(scope, int, count + 1);
-    for (int k = 0; k < count; k++)
-        sums[k + 1] = sums[k] + counts[k];
-    return sums;
+        edges[e].number += first;
+    return (GlobalId)team_wrapped_total(team, (uint64_t)distinct);
 }
 
 // A bucket sort across the ranks: each numbers the edges whose lower ends lie in one range of ids.
@@ -107,13 +100,11 @@ static GlobalId number_edges(Scope *scope, const Team *team, GlobalId vertex_tot
     for (Index e = 0; e < count; e++)
         sent[edges[e].low / (vertex_total / team->size + 1)]++;
     MPI_Alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, team->comm);
-    const int *from = running_sums(scratch, sent, team->size);
-    const int *to = running_sums(scratch, received, team->size);
+    const int *from = starts_of(scratch, sent, team->size);
+    const int *to = starts_of(scratch, received, team->size);
     Edge *arrivals = NEW(scratch, Edge, to[team->size]);
 
-    MPI_Datatype edge;
-    MPI_Type_contiguous(sizeof(Edge) / sizeof(GlobalId), MPI_INT64_T, &edge);
-    MPI_Type_commit(&edge);
+    MPI_Datatype edge = item_type(sizeof(Edge));
     MPI_Alltoallv(edges, sent, from, edge, arrivals, received, to, edge, team->comm);
     const GlobalId total = number_arrivals(scratch, team, arrivals, to[team->size]);
     MPI_Alltoallv(arrivals, received, to, edge, edges, sent, from, edge, team->comm);

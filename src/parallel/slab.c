@@ -109,8 +109,7 @@ static Ferry ferry_open(const Slab *slab, size_t size, Buckets taken, Buckets pu
     ferry.sent = room_for_round(&ferry, taken);
     ferry.received = room_for_round(&ferry, put);
     ferry.requests = NEW(ferry.scope, MPI_Request, 2 * slab->team.size);
-    MPI_Type_contiguous((int)size, MPI_BYTE, &ferry.row);
-    MPI_Type_commit(&ferry.row);
+    ferry.row = item_type(size);
     return ferry;
 }
 
@@ -188,11 +187,11 @@ void slab_stream(const Slab *slab, size_t row_size, const void *own,
 
 uint64_t slab_sum_lower(const Slab *slab, const Team *team, uint64_t *numbers) {
     Scope *scratch = scope_open(slab->scope);
-    uint64_t *ordered = NEW(scratch, uint64_t, slab->count), own = 0, so_far;
+    uint64_t *ordered = NEW(scratch, uint64_t, slab->count), own = 0;
     slab_collect(slab, sizeof *numbers, numbers, ordered);
     for (Index k = 0; k < slab->count; k++)
         own += ordered[k];
-    MPI_Scan(&own, &so_far, 1, MPI_UINT64_T, MPI_SUM, team->comm);
+    uint64_t so_far = own + (uint64_t)team_sum_lower(team, (int64_t)own);
     for (Index k = slab->count - 1; k >= 0; k--)
         ordered[k] = so_far -= ordered[k];
     slab_fetch(slab, sizeof *numbers, ordered, numbers);

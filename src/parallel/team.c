@@ -41,6 +41,12 @@ uint64_t team_wrapped_total(const Team *team, uint64_t value) {
     return value;
 }
 
+int64_t team_sum_lower(const Team *team, int64_t value) {
+    uint64_t sum = (uint64_t)value;
+    MPI_Scan(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, team->comm);
+    return (int64_t)(sum - (uint64_t)value);
+}
+
 bool team_any(const Team *team, bool fact) {
     return team_total(team, fact) > 0;
 }

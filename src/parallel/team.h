@@ -20,6 +20,7 @@ void team_max(const Team *team, double *values, int count);
 double team_total(const Team *team, double value);
 uint64_t team_wrapped_total(const Team *team, uint64_t value); // modulo 2⁶⁴
 
+int64_t team_sum_lower(const Team *team, int64_t value); // over the ranks before this one
 bool team_any(const Team *team, bool fact);
 // For facts about files, which rank 0 alone looks at.
 #define FIRST_RANK_SEES(team, fact) team_any(team, (team)->rank == 0 && (fact))
