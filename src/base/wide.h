@@ -125,6 +125,12 @@ ALWAYS_INLINE void wide_transpose(Wide rows[4]) {
     rows[3] = SHUFFLE_FOURS(odd_low, odd_high, 2, 3, 6, 7);
 }
 
+ALWAYS_INLINE WideVec wide_choose(WideMask condition, WideVec yes, WideVec no) {
+    return (WideVec){{wide_select(condition, yes.at[0], no.at[0]),
+                      wide_select(condition, yes.at[1], no.at[1]),
+                      wide_select(condition, yes.at[2], no.at[2])}};
+}
+
 ALWAYS_INLINE WideVec wide_add(WideVec a, WideVec b) {
     return (WideVec){{a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2]}};
 }

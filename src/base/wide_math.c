@@ -57,3 +57,12 @@ Wide mat_largest_eigenvalue(WideMat symmetric) {
     const WideVec all = mat_eigen(symmetric, &axes);
     return wide_select(is_sharp, largest, wide_max(all.at[0], wide_max(all.at[1], all.at[2])));
 }
+
+WideMat mat_positive_part(WideMat symmetric) {
+    WideMat axes, part = {0};
+    const WideVec values = mat_eigen(symmetric, &axes);
+    for (int i = 0; i < 3; i++)
+        part = mat_add_outer(part, wide_scale(wide_max(values.at[i], wide(0)), axes.row[i]),
+                             axes.row[i]);
+    return part;
+}

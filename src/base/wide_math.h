@@ -72,3 +72,5 @@ Wide mat_largest_eigenvalue(WideMat symmetric);
 // The eigenvalues of a symmetric matrix, in no order. The rows of `vectors` become the
 // eigenvectors, a right-handed frame.
 WideVec mat_eigen(WideMat symmetric, WideMat *vectors);
+// With its negative eigenvalues raised to zero.
+WideMat mat_positive_part(WideMat symmetric);

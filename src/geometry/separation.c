@@ -4,19 +4,13 @@ ALWAYS_INLINE Wide clamped(Wide share) {
     return wide_select(share > 0, wide_min(share, wide(1)), wide(0)); // and 0 for NaN
 }
 
-ALWAYS_INLINE WideVec either(WideMask condition, WideVec yes, WideVec no) {
-    return (WideVec){{wide_select(condition, yes.at[0], no.at[0]),
-                      wide_select(condition, yes.at[1], no.at[1]),
-                      wide_select(condition, yes.at[2], no.at[2])}};
-}
-
 // From the closest point of a segment to a point, with both from the segment's start.
 ALWAYS_INLINE WideVec off_segment(WideVec arm, WideVec along) {
     return wide_add_scaled(arm, -clamped(wide_dot(arm, along) / wide_dot(along, along)), along);
 }
 
 ALWAYS_INLINE WideVec shorter(WideVec a, WideVec b) {
-    return either(wide_dot(a, a) < wide_dot(b, b), a, b);
+    return wide_choose(wide_dot(a, a) < wide_dot(b, b), a, b);
 }
 
 // Each offset is from some point of the second simplex to one of the first.
@@ -30,8 +24,8 @@ ALWAYS_INLINE WideVec off_triangle(const WideVec *corners) {
     const Wide inverse = 1 / (aa * bb - ab * ab);
     const Wide v = (bb * along_a - ab * along_b) * inverse,
                w = (aa * along_b - ab * along_a) * inverse;
-    return either((v >= 0) & (w >= 0) & (v + w <= 1),
-                  wide_add_scaled(wide_add_scaled(arm, -v, a), -w, b), to_sides);
+    return wide_choose((v >= 0) & (w >= 0) & (v + w <= 1),
+                       wide_add_scaled(wide_add_scaled(arm, -v, a), -w, b), to_sides);
 }
 
 // From where the lines are closest, to the second segment, and back to the first.

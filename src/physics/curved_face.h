@@ -27,3 +27,19 @@ ALWAYS_INLINE void add_symmetric_part(Blocks *blocks, int m, int n, WideMat bloc
     if (n <= m)
         blocks->at[n][m] = mat_add_scaled(blocks->at[n][m], wide(0.5), mat_transpose(block));
 }
+
+// A load's gradient, from what `push` gives at each point, times the point's weight in the rule.
+ALWAYS_INLINE void curved_face_gradient(const Batch *batch,
+                                        WideVec (*push)(const Batch *, const FacePoint *,
+                                                        double weight),
+                                        WideVec *gradient) {
+    for (int n = 0; n < CURVED_FACE_NODES; n++)
+        gradient[n] = (WideVec){0};
+    FacePoint point;
+    double weight;
+    for (int k = 0; (weight = curved_face_point(batch, k, &point)) > 0; k++) {
+        const WideVec part = push(batch, &point, weight);
+        for (int n = 0; n < CURVED_FACE_NODES; n++)
+            gradient[n] = wide_add_scaled(gradient[n], wide(point.weights[n]), part);
+    }
+}

@@ -33,16 +33,12 @@ static Wide pressure_at(const Batch *batch, const FacePoint *point) {
     return pressure;
 }
 
+static WideVec push_at(const Batch *batch, const FacePoint *point, double weight) {
+    return wide_scale(weight / 2 * pressure_at(batch, point), point->normal);
+}
+
 static Wide curved_gradient(const Batch *batch, WideVec *gradient) {
-    for (int n = 0; n < CURVED_FACE_NODES; n++)
-        gradient[n] = (WideVec){0};
-    FacePoint point;
-    double weight;
-    for (int k = 0; (weight = curved_face_point(batch, k, &point)) > 0; k++) {
-        const WideVec push = wide_scale(weight / 2 * pressure_at(batch, &point), point.normal);
-        for (int n = 0; n < CURVED_FACE_NODES; n++)
-            gradient[n] = wide_add_scaled(gradient[n], wide(point.weights[n]), push);
-    }
+    curved_face_gradient(batch, push_at, gradient);
     return wide(0);
 }
 

@@ -59,17 +59,12 @@ static WideVec airspeed_at(const Batch *batch, const FacePoint *point) {
     return speed;
 }
 
+static WideVec push_at(const Batch *batch, const FacePoint *point, double weight) {
+    return resistance(weight * batch->parameters[0], point->normal, airspeed_at(batch, point));
+}
+
 static Wide curved_gradient(const Batch *batch, WideVec *gradient) {
-    for (int n = 0; n < CURVED_FACE_NODES; n++)
-        gradient[n] = (WideVec){0};
-    FacePoint point;
-    double weight;
-    for (int k = 0; (weight = curved_face_point(batch, k, &point)) > 0; k++) {
-        const WideVec push =
-            resistance(weight * batch->parameters[0], point.normal, airspeed_at(batch, &point));
-        for (int n = 0; n < CURVED_FACE_NODES; n++)
-            gradient[n] = wide_add_scaled(gradient[n], wide(point.weights[n]), push);
-    }
+    curved_face_gradient(batch, push_at, gradient);
     return wide(0);
 }
 

@@ -59,6 +59,19 @@ static inline void check_derivatives(const Kernel *kernel, const Batch *batch, b
     }
 }
 
+// A load has no potential, and gives the symmetric part of its tangent.
+static inline void check_symmetric_tangent(const Kernel *kernel, const Batch *batch) {
+    WideVec slopes[3 * MAX_NODES][MAX_NODES];
+    for (int q = 0; q < 3 * kernel->nodes; q++)
+        difference(kernel, *batch, q, slopes[q]);
+    Blocks blocks;
+    kernel->hessian(batch, false, &blocks);
+    for (int p = 0; p < 3 * kernel->nodes; p++)
+        for (int q = 0; q < 3 * kernel->nodes; q++)
+            check_lanes(entry(&blocks, p, q),
+                        (slopes[q][p / 3].at[p % 3] + slopes[p][q / 3].at[q % 3]) / 2, 1e-7);
+}
+
 // Whether Cholesky's factorisation of the Hessian, shifted by round-off, exists.
 static inline bool is_semidefinite(const Blocks *blocks, int size, int lane) {
     double factor[3 * MAX_NODES][3 * MAX_NODES];

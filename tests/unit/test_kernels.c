@@ -216,7 +216,7 @@ static void check_energy(const MaterialModel *model, const Energy *energy, bool 
     check_lanes_are_apart(&sample);
     if (energy->elastic->sum_gradients)
         check_sum_gradients(model, energy->elastic);
-    check_rigid_motion(&sample, energy->damping, strcmp(model->name, "linear") != 0);
+    check_rigid_motion(&sample, energy->damping, !model->small_turns);
     if (energy->elastic->remember) { // far from where the step began
         const Batch turned = move_rigidly(&sample, 1);
         check_derivatives(energy->elastic, &turned, true);
@@ -241,8 +241,7 @@ static void check_energy(const MaterialModel *model, const Energy *energy, bool 
     }
 }
 
-// A load has no potential, and gives the symmetric part of its tangent. Its constants from
-// `first_value` on are what it is at the corners.
+// A load's constants from `first_value` on are what it is at the corners.
 static void check_load(const Kernel *kernel, int first_value) {
     Sample sample;
     draw(&sample, material_models[0], kernel, 0.2, true);
@@ -250,15 +249,7 @@ static void check_load(const Kernel *kernel, int first_value) {
         sample.constants[c] = wide(random_between(-2, 2));
     sample.batch.velocity_rate = 3;
     sample.batch.v[1] = sample.batch.u[0];
-    WideVec slopes[9][MAX_NODES];
-    for (int q = 0; q < 9; q++)
-        difference(kernel, sample.batch, q, slopes[q]);
-    Blocks blocks;
-    kernel->hessian(&sample.batch, false, &blocks);
-    for (int p = 0; p < 9; p++)
-        for (int q = 0; q < 9; q++)
-            check_lanes(entry(&blocks, p, q),
-                        (slopes[q][p / 3].at[p % 3] + slopes[p][q / 3].at[q % 3]) / 2, 1e-7);
+    check_symmetric_tangent(kernel, &sample.batch);
     check_convex(kernel, &sample.batch);
 }
 

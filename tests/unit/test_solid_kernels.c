@@ -144,21 +144,12 @@ static void check_tension(const Kernel *kernel) {
 }
 
 static void check_curved_load(const Kernel *kernel) {
-    enum { SIZE = 3 * CURVED_FACE_NODES };
     Sample sample;
     draw(&sample, kernel, TRIANGLES, 0.1);
     for (int c = CURVED_FACE_CONSTANTS; c < kernel->constant_count; c++)
         sample.constants[c] = wide(random_between(1, 2));
     sample.batch.velocity_rate = 3;
-    WideVec slopes[SIZE][MAX_NODES];
-    for (int q = 0; q < SIZE; q++)
-        difference(kernel, sample.batch, q, slopes[q]);
-    Blocks blocks;
-    kernel->hessian(&sample.batch, false, &blocks);
-    for (int p = 0; p < SIZE; p++)
-        for (int q = 0; q < SIZE; q++)
-            check_lanes(entry(&blocks, p, q),
-                        (slopes[q][p / 3].at[p % 3] + slopes[p][q / 3].at[q % 3]) / 2, 1e-7);
+    check_symmetric_tangent(kernel, &sample.batch);
     check_convex(kernel, &sample.batch);
 }
 

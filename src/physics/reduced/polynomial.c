@@ -107,8 +107,8 @@ const double *polynomial_stiffness(Polynomial *self, const double *q) {
     return self->stiffness;
 }
 
-// A part K of degree n in the stiffness comes from K q/(n + 1), and that from qᵀK q/((n + 1)(n +
-// 2)).
+// A part K of degree n in the stiffness comes from the force K q/(n + 1), and that from the energy
+// qᵀK q/((n + 1)(n + 2)).
 double polynomial_add_gradient(Polynomial *self, const double *q, double *gradient) {
     polynomial_stiffness(self, q);
     const double *parts[] = {self->constant, self->first, self->second};

@@ -117,7 +117,7 @@ Quartet rigid_nearest(const RigidShape *shape, const Quartet *u) {
 // Each row of 4 q qᵀ is linear in the rotation. That with the largest diagonal has all its digits.
 void rigid_quaternion(const RigidShape *shape, const Quartet *u, double quaternion[4]) {
     const Mat3 g = rigid_gradient(shape, u);
-    const double trace = g.row[0].x + g.row[1].y + g.row[2].z;
+    const double trace = matrix_trace(g);
     double outer[4][4] = {{4 + trace}};
     int best = 0;
     for (int i = 0; i < 3; i++) {

@@ -87,7 +87,7 @@ ALWAYS_INLINE Tension viscous_law(const Batch *batch, const Membrane *membrane, 
     return viscous_tension(batch, membrane, viscosity);
 }
 
-ALWAYS_INLINE Response hinge_damping(const Batch *batch, const Strain *strain, Wide rate) {
+ALWAYS_INLINE StrainResponse hinge_damping(const Batch *batch, const Strain *strain, Wide rate) {
     (void)strain;
     return dashpot(batch, wide(batch->parameters[D_BEND]), rate);
 }

@@ -45,16 +45,16 @@ static void prepare_triangle(const double *parameters, const RestShape *rest, do
 }
 
 // Past the knee, a second spring works beside the first.
-ALWAYS_INLINE Response biphasic(const Batch *batch, const Strain *strain, Wide rate) {
-    const Response first = quadratic(batch, strain, rate);
+ALWAYS_INLINE StrainResponse biphasic(const Batch *batch, const Strain *strain, Wide rate) {
+    const StrainResponse first = quadratic(batch, strain, rate);
     const Wide past = strain->value - batch->parameters[KNEE];
     const Wide second =
         wide_select(past > 0, (batch->parameters[FACTOR] - 1) * first.stiffness, wide(0));
-    return (Response){first.energy + second * past * past / 2, first.tension + second * past,
-                      first.stiffness + second};
+    return (StrainResponse){first.energy + second * past * past / 2, first.tension + second * past,
+                            first.stiffness + second};
 }
 
-ALWAYS_INLINE Response spring_damping(const Batch *batch, const Strain *strain, Wide rate) {
+ALWAYS_INLINE StrainResponse spring_damping(const Batch *batch, const Strain *strain, Wide rate) {
     return dashpot(batch, batch->parameters[DAMPING] / (strain->factor * strain->factor), rate);
 }
 

@@ -25,31 +25,31 @@ typedef struct {
 // The tension T that goes with a strain and its rate, and dT/dC within the step.
 typedef struct {
     Wide energy, tension, stiffness;
-} Response;
+} StrainResponse;
 
-typedef Response (*StrainLaw)(const Batch *batch, const Strain *strain, Wide rate);
+typedef StrainResponse (*StrainLaw)(const Batch *batch, const Strain *strain, Wide rate);
 
 // w C²
-ALWAYS_INLINE Response quadratic(const Batch *batch, const Strain *strain, Wide rate) {
+ALWAYS_INLINE StrainResponse quadratic(const Batch *batch, const Strain *strain, Wide rate) {
     (void)rate;
     const Wide stiffness = 2 * batch->constants[STRAIN_WEIGHT];
     const Wide tension = stiffness * strain->value;
-    return (Response){tension * strain->value / 2, tension, stiffness};
+    return (StrainResponse){tension * strain->value / 2, tension, stiffness};
 }
 
 // T = (own + 2 w α) dC/dt, for Rayleigh's factor α.
-ALWAYS_INLINE Response dashpot(const Batch *batch, Wide own, Wide rate) {
+ALWAYS_INLINE StrainResponse dashpot(const Batch *batch, Wide own, Wide rate) {
     const Wide viscosity = own + 2 * batch->damping * batch->constants[STRAIN_WEIGHT];
-    return (Response){wide(0), viscosity * rate, viscosity * batch->velocity_rate};
+    return (StrainResponse){wide(0), viscosity * rate, viscosity * batch->velocity_rate};
 }
 
-ALWAYS_INLINE Response rayleigh(const Batch *batch, const Strain *strain, Wide rate) {
+ALWAYS_INLINE StrainResponse rayleigh(const Batch *batch, const Strain *strain, Wide rate) {
     (void)strain;
     return dashpot(batch, wide(0), rate);
 }
 
-ALWAYS_INLINE Response respond(const Batch *batch, int nodes, StrainLaw law, const Strain *strain,
-                               const WideVec *slope) {
+ALWAYS_INLINE StrainResponse respond(const Batch *batch, int nodes, StrainLaw law,
+                                     const Strain *strain, const WideVec *slope) {
     Wide rate = wide(0);
     for (int n = 1; n < nodes; n++)
         rate += wide_dot(slope[n], wide_sub(batch->v[n], batch->v[0]));
@@ -62,7 +62,7 @@ ALWAYS_INLINE Wide strain_gradient(const Batch *batch, StrainMeasure measure, St
     const Strain strain = measure.strain(batch);
     WideVec slope[MAX_NODES];
     measure.gradient(strain.edges, slope);
-    const Response response = respond(batch, measure.nodes, law, &strain, slope);
+    const StrainResponse response = respond(batch, measure.nodes, law, &strain, slope);
     for (int n = 1; n < measure.nodes; n++)
         gradient[n] = wide_scale(response.tension * strain.factor, slope[n]);
     balance_gradient(measure.nodes, gradient);
@@ -75,7 +75,7 @@ ALWAYS_INLINE void strain_hessian(const Batch *batch, StrainMeasure measure, Str
     const Strain strain = measure.strain(batch);
     WideVec slope[MAX_NODES];
     measure.gradient(strain.edges, slope);
-    const Response response = respond(batch, measure.nodes, law, &strain, slope);
+    const StrainResponse response = respond(batch, measure.nodes, law, &strain, slope);
     const Wide pull = strain.factor * response.tension;
     const Wide stiffness = response.stiffness * strain.factor * strain.factor;
     if (!convex)

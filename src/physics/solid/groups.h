@@ -82,7 +82,7 @@ ALWAYS_INLINE void load_constants(const double *numbers, int first_line, int end
 }
 
 typedef struct {
-    Strain strain;
+    TetStrain strain;
     Wide energy, first[INVARIANTS], pressure_part; // times the volume
 } Stage;
 
@@ -105,7 +105,7 @@ ALWAYS_INLINE void sum_groups(const Groups *given, LawFunction law) {
         for (int k = 0; k < STAGED; k++) {
             load_constants(numbers + BATCH_NUMBERS * SIDE_BY_SIDE * k, 0, 2, constants);
             gather_edges(groups.u, places + BATCH_PLACES * SIDE_BY_SIDE * k, batch.u);
-            const Strain strain = strain_of(&batch);
+            const TetStrain strain = strain_of(&batch);
             mat_store(&stages[k].strain.H, strain.H);
             if (uses[INVARIANT_J])
                 mat_store(&stages[k].strain.cofactor_less_identity, strain.cofactor_less_identity);
@@ -115,7 +115,7 @@ ALWAYS_INLINE void sum_groups(const Groups *given, LawFunction law) {
 #pragma GCC unroll 1
         for (int k = 0; k < STAGED; k++) {
             load_constants(numbers + BATCH_NUMBERS * SIDE_BY_SIDE * k, 2, 3, constants);
-            const Strain *strain = &stages[k].strain;
+            const TetStrain *strain = &stages[k].strain;
             const WideMat E = green_strain(strain->H);
             const Law found = law(groups.moduli, none, strain->a, mat_dot(E, E), strain->j);
             stages[k].energy = constants[TET_VOLUME] * found.energy;

@@ -1,9 +1,9 @@
 #include "physics/solid/hooke.h"
 
 const Parameter hooke_parameters[] = {
-    [YOUNG] = {"young", "force/length²", "Young's modulus", 0, INFINITY},
+    [YOUNG] = {"young", "force/length²", "Young's modulus", ABOVE_ZERO},
     [POISSON] = {"poisson", "1", "Poisson's ratio", -1, 0.5},
-    [DENSITY] = {"density", "mass/length³", "Mass per rest volume", 0, INFINITY},
+    [DENSITY] = {"density", "mass/length³", "Mass per rest volume", ABOVE_ZERO},
     {0},
 };
 

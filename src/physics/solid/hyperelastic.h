@@ -23,7 +23,7 @@ typedef Law (*LawFunction)(Moduli moduli, Wide mean_stress, Wide a, Wide b, Wide
 typedef struct {
     WideMat H, cofactor_less_identity;
     Wide a, j;
-} Strain;
+} TetStrain;
 
 typedef struct {
     WideMat H, F, E;
@@ -46,15 +46,15 @@ ALWAYS_INLINE WideVec cofactor_row(const WideMat *H, int i) {
 }
 
 // Along the first row, det(I + H) − 1 = H₀₀ + C₀₀ + H₀·C₀.
-ALWAYS_INLINE Strain strain_of(const Batch *batch) {
+ALWAYS_INLINE TetStrain strain_of(const Batch *batch) {
     const WideMat H = tet_field_gradient(batch, batch->u);
     const WideMat C = {{cofactor_row(&H, 0), cofactor_row(&H, 1), cofactor_row(&H, 2)}};
-    return (Strain){H, C, mat_trace(H) + mat_dot(H, H) / 2,
-                    H.row[0].at[0] + C.row[0].at[0] + wide_dot(H.row[0], C.row[0])};
+    return (TetStrain){H, C, mat_trace(H) + mat_dot(H, H) / 2,
+                       H.row[0].at[0] + C.row[0].at[0] + wide_dot(H.row[0], C.row[0])};
 }
 
 ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
-    const Strain strain = strain_of(batch);
+    const TetStrain strain = strain_of(batch);
     const WideMat E = green_strain(strain.H);
     return (Deformation){
         strain.H, mat_add_diagonal(strain.H, wide(1)),
@@ -63,7 +63,7 @@ ALWAYS_INLINE Deformation deform(const Batch *batch, LawFunction law) {
 }
 
 // P = ψ_a F + 2 ψ_b F E + ψ_j cof F, from the law's `first` and `pressure_part`.
-ALWAYS_INLINE WideMat piola_of(const Strain *strain, const bool *uses, const Wide *first,
+ALWAYS_INLINE WideMat piola_of(const TetStrain *strain, const bool *uses, const Wide *first,
                                Wide pressure_part) {
     WideMat P = mat_scale(first[INVARIANT_A], strain->H);
     if (uses[INVARIANT_B])
@@ -78,7 +78,7 @@ ALWAYS_INLINE WideMat piola_of(const Strain *strain, const bool *uses, const Wid
 // factor × P
 ALWAYS_INLINE WideMat first_piola(const Deformation *d, Wide factor) {
     const Wide *first = d->law.first;
-    return piola_of(&(Strain){d->H, d->cofactor_less_identity}, d->law.uses,
+    return piola_of(&(TetStrain){d->H, d->cofactor_less_identity}, d->law.uses,
                     (Wide[]){factor * first[0], factor * first[1], factor * first[2]},
                     factor * d->law.pressure_part);
 }

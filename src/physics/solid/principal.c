@@ -2,12 +2,6 @@
 
 #include "base/wide_math.h"
 
-ALWAYS_INLINE WideVec choose(WideMask condition, WideVec yes, WideVec no) {
-    return (WideVec){{wide_select(condition, yes.at[0], no.at[0]),
-                      wide_select(condition, yes.at[1], no.at[1]),
-                      wide_select(condition, yes.at[2], no.at[2])}};
-}
-
 // One of two axes that change places turns round, which keeps the frame right-handed.
 ALWAYS_INLINE void put_larger_first(WideVec *values, WideMat *axes, int i, int j) {
     const WideMask swaps = values->at[i] < values->at[j];
@@ -15,14 +9,14 @@ ALWAYS_INLINE void put_larger_first(WideVec *values, WideMat *axes, int i, int j
     const WideVec axis = axes->row[i];
     values->at[i] = wide_select(swaps, values->at[j], value);
     values->at[j] = wide_select(swaps, value, values->at[j]);
-    axes->row[i] = choose(swaps, axes->row[j], axis);
-    axes->row[j] = choose(swaps, wide_scale(wide(-1), axis), axes->row[j]);
+    axes->row[i] = wide_choose(swaps, axes->row[j], axis);
+    axes->row[j] = wide_choose(swaps, wide_scale(wide(-1), axis), axes->row[j]);
 }
 
 // A vector that is not much shorter than the unit vector a, and across it.
 ALWAYS_INLINE WideVec any_across(WideVec a) {
-    return choose(wide_abs(a.at[0]) > 0.5, (WideVec){{-a.at[1], a.at[0], wide(0)}},
-                  (WideVec){{wide(0), -a.at[2], a.at[1]}});
+    return wide_choose(wide_abs(a.at[0]) > 0.5, (WideVec){{-a.at[1], a.at[0], wide(0)}},
+                       (WideVec){{wide(0), -a.at[2], a.at[1]}});
 }
 
 PrincipalAxes principal_axes(WideMat H) {
@@ -35,10 +29,11 @@ PrincipalAxes principal_axes(WideMat H) {
     WideVec image[3], *left = axes.left.row;
     for (int i = 0; i < 3; i++)
         image[i] = mat_apply(mat_add_diagonal(H, wide(1)), axes.right.row[i]);
-    left[0] =
-        wide_normalized(choose(wide_dot(image[0], image[0]) < tiny, axes.right.row[0], image[0]));
+    left[0] = wide_normalized(
+        wide_choose(wide_dot(image[0], image[0]) < tiny, axes.right.row[0], image[0]));
     const WideVec normal = wide_cross(left[0], image[1]);
-    left[2] = wide_normalized(choose(wide_dot(normal, normal) < tiny, any_across(left[0]), normal));
+    left[2] =
+        wide_normalized(wide_choose(wide_dot(normal, normal) < tiny, any_across(left[0]), normal));
     left[1] = wide_cross(left[2], left[0]);
     for (int i = 0; i < 3; i++) {
         axes.stretch[i] = wide_dot(left[i], image[i]);
@@ -49,19 +44,14 @@ PrincipalAxes principal_axes(WideMat H) {
 }
 
 static void drop_negative_eigenvalues(PrincipalTangent *tangent) {
-    WideMat modes;
-    const WideVec values = mat_eigen(tangent->scaling, &modes);
-    tangent->scaling = (WideMat){0};
-    for (int i = 0; i < 3; i++) {
-        const WideVec kept = wide_scale(wide_max(values.at[i], wide(0)), modes.row[i]);
-        tangent->scaling = mat_add_outer(tangent->scaling, kept, modes.row[i]);
+    tangent->scaling = mat_positive_part(tangent->scaling);
+    for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++) {
             const Wide shear = wide_max(tangent->same[i][j] + tangent->swapped[i][j], wide(0));
             const Wide turn = wide_max(tangent->same[i][j] - tangent->swapped[i][j], wide(0));
             tangent->same[i][j] = (shear + turn) / 2;
             tangent->swapped[i][j] = (shear - turn) / 2;
         }
-    }
 }
 
 // The block of two nodes whose shape gradients are p and q, all in the principal axes.

@@ -89,15 +89,6 @@ static Wide relaxing_gradient(const Batch *batch, WideVec *gradient) {
            batch->constants[TET_VOLUME] * (mat_dot(S, now.E) + batch->memory[ENERGY_OFFSET]);
 }
 
-static WideMat positive_part(WideMat S) {
-    WideMat axes, part = {0};
-    const WideVec values = mat_eigen(S, &axes);
-    for (int i = 0; i < 3; i++)
-        part = mat_add_outer(part, wide_scale(wide_max(values.at[i], wide(0)), axes.row[i]),
-                             axes.row[i]);
-    return part;
-}
-
 // A fixed stress adds V gₘ·S gₙ I.
 static void relaxing_hessian(const Batch *batch, bool convex, Blocks *blocks) {
     Batch inner;
@@ -105,7 +96,7 @@ static void relaxing_hessian(const Batch *batch, bool convex, Blocks *blocks) {
     inner.kernel->hessian(&inner, convex, blocks);
     if (batch->kernel->is_small_strain)
         return;
-    S = mat_scale(batch->constants[TET_VOLUME], convex ? positive_part(S) : S);
+    S = mat_scale(batch->constants[TET_VOLUME], convex ? mat_positive_part(S) : S);
     for (int m = 1; m < 4; m++)
         for (int n = m; n < 4; n++)
             blocks->at[m][n] = mat_add_diagonal(
