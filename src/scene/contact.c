@@ -1,4 +1,5 @@
 // `contact`, and which colliders meet how.
+#include "base/buckets.h"
 #include "scene/complete.h"
 #include "scene/sections.h"
 
@@ -57,18 +58,13 @@ static int64_t pair_key(int a, int b) {
     return a < b ? (int64_t)a << 32 | b : (int64_t)b << 32 | a;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static const int64_t *read_exclusions(Scope *scope, const Node *pairs, const Node *root) {
     int64_t *keys = NEW(scope, int64_t, node_count(pairs));
     for (int i = 0; i < node_count(pairs); i++) {
         const int first = read_collider(node_at(node_at(pairs, i), 0), root);
         keys[i] = pair_key(first, read_collider(node_at(node_at(pairs, i), 1), root));
     }
-    qsort(keys, (size_t)node_count(pairs), sizeof *keys, compare_keys);
+    qsort(keys, (size_t)node_count(pairs), sizeof *keys, compare_ids);
     return keys;
 }
 
@@ -100,7 +96,7 @@ bool scene_joins(const Scene *scene, int a, int b) {
         return false;
     const int64_t key = pair_key(a, b);
     return !bsearch(&key, contact->exclusions, (size_t)contact->exclusion_count, sizeof key,
-                    compare_keys);
+                    compare_ids);
 }
 
 static Friction own_friction(const Scene *scene, int collider) {

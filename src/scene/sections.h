@@ -11,6 +11,7 @@ void share_time_with_stages(Node *root);
 
 void read_stages(Scope *scope, Scene *scene, const Node *root);
 void read_bodies(Scope *scope, Scene *scene, const Node *root);
+void read_materials(Scope *scope, SceneBody *body, const Node *map); // for read_bodies()
 void read_obstacles(Scope *scope, Scene *scene, const Node *root);
 void read_constraints(Scope *scope, Scene *scene, const Node *root);
 void read_loads(Scope *scope, Scene *scene, const Node *root);
