@@ -345,3 +345,11 @@ def test_a_surface_comes_back_from_each_written_format(tmp_path):
     for name in ("b.msh", "c.vtu", "d.obj"):
         pliant("convert", path, "-o", tmp_path / name, ranks=2 if name == "b.msh" else 1)
         assert cells_in(info(path := tmp_path / name, SURFACE), "triangles") == {"top": 2}
+
+
+def test_no_group_is_written_as_a_comment_of_obj(tmp_path):
+    corners = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0"
+    facet = f"facet normal 0 0 1\nouter loop\n{corners}\nendloop\nendfacet"
+    (tmp_path / "a.stl").write_text(f"solid #1 of #2\n{facet}\nendsolid\n")
+    pliant("convert", tmp_path / "a.stl", "-o", tmp_path / "a.obj")
+    assert cells_in(info(tmp_path / "a.obj"), "triangles") == {"_1_of_#2": 1}

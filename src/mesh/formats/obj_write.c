@@ -2,13 +2,14 @@
 #include "mesh/formats/writers.h"
 #include "mesh/surface.h"
 
-// A blank would part a name in two.
+// A blank would part a name in two, a backslash might join lines, and a first # starts a comment.
 static void write_groups(const Mesh *mesh, Buckets groups, Index own, FILE *out) {
     fputc('g', out);
     for (Index k = groups.first[own]; k < groups.first[own + 1]; k++) {
         fputc(' ', out);
-        for (const char *c = mesh->groups[groups.values[k]].name; *c; c++)
-            fputc(*c == ' ' || *c == '\\' ? '_' : *c, out);
+        const char *name = mesh->groups[groups.values[k]].name;
+        for (const char *c = name; *c; c++)
+            fputc(*c == ' ' || *c == '\\' || (*c == '#' && c == name) ? '_' : *c, out);
     }
     fputc('\n', out);
 }
