@@ -128,6 +128,13 @@ def test_the_cache_goes_by_content_and_request(tmp_path, block):
     assert len(entries(tmp_path)) == 7
 
 
+def test_a_relative_cache_home_is_ignored(tmp_path, block):
+    env = {"XDG_CACHE_HOME": "here", "HOME": str(tmp_path / "home")}
+    pliant("check", write_scene(tmp_path, scene_of()), env=env, cwd=tmp_path)
+    assert len(list((tmp_path / "home/.cache/pliant/meshes").iterdir())) == 1
+    assert not (tmp_path / "here").exists()
+
+
 def test_a_faulty_cache_stops_nothing(tmp_path, block):
     path, env = write_scene(tmp_path, scene_of()), cache_in(tmp_path)
     unkept = pliant("check", path, "--json", env={"XDG_CACHE_HOME": block})

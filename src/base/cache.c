@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// As the XDG Base Directory Specification has it.
+// As the XDG Base Directory Specification has it, which ignores a relative path.
 const char *cache_folder(Scope *scope, const char *kind) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    return cache && *cache ? scope_format(scope, "%s/pliant/%s", cache, kind)
-           : home && *home ? scope_format(scope, "%s/.cache/pliant/%s", home, kind)
-                           : NULL;
+    return cache && *cache == '/' ? scope_format(scope, "%s/pliant/%s", cache, kind)
+           : home && *home        ? scope_format(scope, "%s/.cache/pliant/%s", home, kind)
+                                  : NULL;
 }
 
 bool cache_prepare(Scope *scope, const char *folder) {
