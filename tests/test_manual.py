@@ -205,7 +205,7 @@ def test_commands_run_in_order(tmp_path, page):
         if name == "example" or all((tmp_path / word).exists() for word in inputs_of(command)):
             print(command)
             is_cut = name == "run" and not IN_FULL and "--" not in command.words
-            shell(f"{command} --set time.end=0.002" if is_cut else str(command), tmp_path)
+            shell(f"{command} --set time.end=1e-4" if is_cut else str(command), tmp_path)
 
 
 def test_every_command_and_option_is_described():
