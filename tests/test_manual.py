@@ -4,12 +4,17 @@ With MANUAL_IN_FULL set, as by jobs/manual_check, slow commands run too, and non
 """
 
 import functools
+import itertools
+import json
+import math
 import os
 import re
 import shutil
 import subprocess
 from importlib import import_module
 
+import jsonschema
+import meshio
 import pytest
 import yaml
 from harness import ENVIRONMENT, PROGRAM, ROOT, STARTED, Results, check, pliant
@@ -27,10 +32,11 @@ from manual import (
 from pliant_post import cli
 
 IN_FULL = bool(os.environ.get("MANUAL_IN_FULL"))
-SLOW_COMMANDS = {"mesh", "render", "report"}
+SLOW_COMMANDS = {"mesh", "sdf", "render", "report"}
+OF_ANY_RESULTS = {"plot", "render", "report", "export"}
 ENDLESS_COMMANDS = {"view"}
 # The other examples have their own tests.
-QUICK_EXAMPLES = {"input/beam.yaml", "input/fork.yaml", "input/shot/preview.yaml"}
+QUICK_SCENES = {"input/beam.yaml", "input/fork.yaml", "input/shot/preview.yaml", "le10/le10.yaml"}
 
 each_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES.keys())
 
@@ -109,7 +115,7 @@ def test_the_tutorial_gives_what_it_says(tutorial):
 
     drape = Results(tutorial / "drape.out")
     assert drape.frame_times() == pytest.approx([0.04 * k for k in range(16)])
-    assert drape.history["ball.fz"][-1] == pytest.approx(0.34**2 * 0.2 * 9.81, rel=0.1)
+    assert drape.history["ball.fz"][-8:].mean() == pytest.approx(0.34**2 * 0.2 * 9.81, rel=0.1)
     for name in ("beam-plot.png", "sag.png", "drape.mp4", "drape-report.html"):
         assert (tutorial / name).stat().st_size > 5000
 
@@ -160,49 +166,69 @@ def check_post(command):
         post_parser(name).parse_args(words)
 
 
-CHECKS = {"pliant": check_pliant, "pliant-post": check_post}
+def check_command(command):
+    {"pliant": check_pliant, "pliant-post": check_post}.get(command.program, check_script)(command)
+    for word in command.words:
+        if re.fullmatch(r"(input|jobs|tests)/[\w/.-]+(?<!\.out)", word):
+            assert (ROOT / word).exists(), f"{command}: {word}"
 
 
-@pages_that(commands_of)
-def test_commands_are_accepted(page):
-    for command in commands_of(page):
-        CHECKS.get(command.program, check_script)(command)
-        for word in command.words:
-            if re.fullmatch(r"(input|jobs|tests)/[\w/.-]+(?<!\.out)", word):
-                assert (ROOT / word).exists(), f"{command}: {word}"
-
-
-def is_runnable(command):
+def may_run(command):
     if command.program not in ("pliant", "pliant-post") or command.is_synopsis:
         return False
     name = command.words[0]
     is_local = not command.before or command.before[:2] == ("mpirun", "-n")
     is_local &= not any(word.startswith(("/", "..")) or "$" in word for word in command.words)
-    is_quick = name not in SLOW_COMMANDS and QUICK_EXAMPLES.issuperset(
-        word for word in command.words if word.startswith("input/") and word.endswith(".yaml")
-    )
+    scenes = {word for word in command.words if re.fullmatch(r".*/.*\.yaml", word)}
+    is_quick = name not in SLOW_COMMANDS and scenes <= QUICK_SCENES
     return is_local and name not in ENDLESS_COMMANDS and (is_quick or IN_FULL)
 
 
 def inputs_of(command):
-    """The words between the command's name and its first option."""
-    words = command.words[1:]
-    count = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
-    return words[:count]
+    """The words between the command's name and its first option, and any checkpoint."""
+    words = itertools.takewhile(lambda word: not word.startswith("-"), command.words[1:])
+    sources = [word for before, word in itertools.pairwise(command.words) if before == "--from"]
+    return [] if command.words[0] == "example" else [*words, *sources]
+
+
+@pytest.fixture(scope="module")
+def readers_files(tmp_path_factory):
+    """Stand-ins for the reader's own scene, surface and results, by their names in the manual."""
+    folder = tmp_path_factory.mktemp("reader")
+    for name in ("scene.yaml", "part.yaml"):
+        shutil.copy(ROOT / "input/beam.yaml", folder / name)
+    shutil.copy(ROOT / "input/meshes/pumpkin.obj", folder / "rock.obj")
+    meshio.read(folder / "rock.obj").write(folder / "part.stl")
+    pliant("run", "scene.yaml", "--set", "time.end=0.08", "-o", "results", cwd=folder)
+    return folder
+
+
+def prepare_folder(folder, page, readers_files):
+    shutil.copytree(readers_files, folder, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "input", folder / "input", ignore=shutil.ignore_patterns("*.out"))
+    for language, text in blocks_of(page):
+        if language == "yaml" and saved_name(text):
+            (folder / saved_name(text)).write_text(text, encoding="utf-8")
 
 
 @pytest.mark.slow
-@pages_that(lambda page: page.stem != "tutorial" and any(map(is_runnable, commands_of(page))))
-def test_commands_run_in_order(tmp_path, page):
-    """Each runs if what it reads is in the project, on the page, or made by one before it."""
-    shutil.copytree(ROOT / "input", tmp_path / "input", ignore=shutil.ignore_patterns("*.out"))
-    shutil.copytree(ROOT / "jobs/peers", tmp_path / "jobs/peers")
-    for language, text in blocks_of(page):
-        if language == "yaml" and saved_name(text):
-            (tmp_path / saved_name(text)).write_text(text, encoding="utf-8")
-    for command in filter(is_runnable, commands_of(page)):
-        name = command.words[0]
-        if name == "example" or all((tmp_path / word).exists() for word in inputs_of(command)):
+@pages_that(lambda page: page.stem != "tutorial" and commands_of(page))
+def test_commands_work(tmp_path, page, readers_files):
+    """In a page's order, each is parsed, and is run if what it reads is there by then."""
+    prepare_folder(tmp_path, page, readers_files)
+    for command in commands_of(page):
+        check_command(command)
+        if not may_run(command):
+            continue
+        name, inputs = command.words[0], [tmp_path / word for word in inputs_of(command)]
+        for path in inputs:
+            if (
+                name in OF_ANY_RESULTS
+                and re.fullmatch(r"\w+\.out", path.name)
+                and not path.exists()
+            ):
+                shutil.copytree(tmp_path / "results", path)
+        if all(path.exists() for path in inputs):
             print(command)
             is_cut = name == "run" and not IN_FULL and "--" not in command.words
             shell(f"{command} --set time.end=1e-4" if is_cut else str(command), tmp_path)
@@ -230,10 +256,29 @@ def scenes_of(page):
 
 @pages_that(scenes_of)
 def test_whole_scenes_pass_the_check(tmp_path, page):
-    for name in ("input", "input/meshes"):
-        (tmp_path / name.removeprefix("input/")).symlink_to(ROOT / name)
     for scene in scenes_of(page):
         assert check(tmp_path, scene)["bodies"].keys() == yaml.safe_load(scene)["bodies"].keys()
+
+
+def test_parts_of_scenes_have_no_unknown_key():
+    schema = json.loads(pliant("schema").stdout)
+    maps = [
+        jsonschema.Draft7Validator({**part, "definitions": schema["definitions"]})
+        for part in [schema, *schema["definitions"].values()]
+    ]
+
+    def knows(validator, part):
+        errors = {error.validator for error in validator.iter_errors(part)}
+        is_its_key = part.keys() <= validator.schema.get("properties", {}).keys()
+        return is_its_key and not errors & {"additionalProperties", "propertyNames", "enum"}
+
+    blocks = [block for page in PAGES.values() for block in blocks_of(page)]
+    texts = "".join(text for language, text in blocks if language == "yaml")
+    parts = re.findall(r"^\w.*\n(?: .*\n)*", texts.replace(", ...", ""), re.MULTILINE)
+    assert len(parts) > 50
+    for part in parts:
+        assert any(knows(validator, yaml.safe_load(part)) for validator in maps), part
+    assert not any(knows(validator, {"time": {"stpe": 1}}) for validator in maps)
 
 
 def test_the_new_shell_model_compiles():
@@ -270,7 +315,7 @@ def test_the_limits_are_those_of_the_source():
     )
     assert len(limits) > 15
     for name, product in limits:
-        value = functools.reduce(lambda a, b: a * int(b), product.split("*"), 1)
+        value = math.prod(map(int, product.split("*")))
         page = text_of(PAGES["keys" if name == "REDUCED_MODES" else "limits"])
         stated = re.search(rf"(?<![\d,]){value:,}(?!,?\d)", page)
         assert stated or name in elsewhere, f"docs/limits.md lacks LIMIT_{name}, {value:,}"
