@@ -1,6 +1,5 @@
 #include "contact/attachments.h"
 
-#include "contact/walls.h"
 #include "geometry/closest.h"
 #include "geometry/rays.h"
 #include "model/constraints.h"
@@ -41,7 +40,7 @@ static void check_attachment(const Model *model, const Obstacle *obstacle, int c
     const SceneBody *body = &model->scene->bodies[given->body];
     const BoxTree *tree = tree_of_triangles(scratch, &obstacle->surface);
     const Rays *rays = obstacle->is_closed ? rays_create(scratch, &obstacle->surface) : NULL;
-    const Stance stance = stance_of(obstacle_pose(obstacle, 0));
+    const Stance stance = obstacle_stance(obstacle, 0);
     const double leeway = attachment_leeway(&model->bodies[given->body]);
     const Patch *selected = &model->constraints->selected[c];
     for (Index k = 0; k < selected->count; k++) {

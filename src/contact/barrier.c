@@ -10,8 +10,6 @@ static const double CAUTION = 0.8;
 // would only use up a gap.
 static const double LEAST_ADVANCE = 0.003;
 
-static const char TOO_MANY[] = "too many pairs came near each other";
-
 typedef struct {
     const Contact *contact;
     const Points *points;
@@ -62,7 +60,7 @@ static void steady(const Contact *contact, Index vertex, Draft *draft) {
                               ? touches_find(&contact->now, vertex, draft->touch.ids)
                               : NULL;
     Closest closest = draft->touch.closest;
-    if (!before || before->margin > 0 || dot(before->closest.normal, closest.normal) < 0.7)
+    if (!before || before->margin > 0 || dot(before->closest.normal, closest.normal) < ALIKE_COSINE)
         return;
     const double lag = 1 - 1 / (1 + 0.5 * (contact->revisions - FREE_REVISIONS));
     closest.normal =
@@ -118,7 +116,7 @@ static void keep_touch(const Pass *pass, Index vertex, const Touch *touch, Baske
     if (pass->way == WAY_IS_CLEAR || touch->margin == 0) {
         closest = candidate_closest(pass->points, pair, pass->points->end);
         if (closest.distance < range_extent(range, FOLLOWED_WIDTHS) ||
-            dot(closest.normal, touch->memory.normal) < 0.7)
+            dot(closest.normal, touch->memory.normal) < ALIKE_COSINE)
             return;
     }
     const double share = pair->pairing.count < 4 || is_within_both(&closest) ? 1 : 0.5;
@@ -157,14 +155,11 @@ static void touch_vertex(const void *context, Index vertex, Basket *basket) {
     for (Index c = contact->nearby->first[node]; c < contact->nearby->first[node + 1]; c++)
         if (pass->sweeps.times[c] != ENDS_FAR)
             touch_pair(pass, vertex, c, basket);
-    const Touches *before = &contact->now;
-    for (Index k = before->count ? before->first[vertex] : 0;
-         before->count && k < before->first[vertex + 1]; k++) {
-        const Touch *touch = &before->items[k];
+    const TouchRun before = touches_of(&contact->now, vertex);
+    for (const Touch *touch = before.begin; touch != before.end; touch++)
         if (touch_other_corners(touch) > 0 && (touch->memory.push > 0 || touch->is_kept) &&
             !is_made(basket, first, touch))
             keep_touch(pass, vertex, touch, basket);
-    }
     touch_walls(pass, vertex, node, basket);
 }
 
@@ -196,7 +191,7 @@ static Tally tally_touches(const Contact *contact, bool fits) {
 static const char *trouble_of(const Contact *contact, Tally tally, bool is_blocked) {
     enum { PATIENCE = 40 };
     if (tally.overflowed > 0)
-        return TOO_MANY;
+        return TOO_MANY_PAIRS;
     if (tally.crushed > 0)
         return "no room was left";
     const bool is_slow = contact->revisions >= PATIENCE && contact->span.inertia > 0;
@@ -206,7 +201,7 @@ static const char *trouble_of(const Contact *contact, Tally tally, bool is_block
 Verdict barrier_revise(Contact *contact) {
     contact->nearby->keeps_guests = contact->revisions > 0;
     if (!nearby_update(contact->nearby))
-        return (Verdict){.is_blocked = true, .trouble = TOO_MANY};
+        return (Verdict){.is_blocked = true, .trouble = TOO_MANY_PAIRS};
     Scope *scratch = scope_open(contact->model->scope);
     const Sweeps sweeps = sweep_candidates(scratch, contact->nearby);
     const bool is_clear = sweeps.first == 1;

@@ -1,4 +1,4 @@
-// Barrier contact, in which nothing crosses. docs/contact.md explains the method.
+// Barrier contact, in which nothing crosses. docs/barrier.md explains the method.
 #pragma once
 
 #include "contact/state.h"
@@ -9,11 +9,6 @@ Verdict barrier_revise(Contact *contact);
 
 static inline Range range_at_walls(const Trait *trait) {
     return (Range){0, trait->reach, trait->distance};
-}
-
-// Whether the barrier meets an obstacle by its walls rather than by its simplices.
-static inline bool is_walled(const Obstacle *obstacle) {
-    return obstacle->point_count == 0;
 }
 
 // How many of an obstacle's walls keep a vertex off.

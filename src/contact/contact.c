@@ -31,8 +31,8 @@ static void move_obstacles(const Contact *contact) {
     const Surface *surface = contact->surface;
     const Span span = contact->span;
     for (int o = 0; o < contact->model->scene->obstacle_count; o++) {
-        contact->from[o] = stance_of(obstacle_pose(&surface->obstacles[o], span.from));
-        contact->to[o] = stance_of(obstacle_pose(&surface->obstacles[o], span.to));
+        contact->from[o] = obstacle_stance(&surface->obstacles[o], span.from);
+        contact->to[o] = obstacle_stance(&surface->obstacles[o], span.to);
     }
     if (!contact->is_running)
         surface_move_obstacles(surface, span.from, contact_points(contact)->start);

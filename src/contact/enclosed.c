@@ -196,7 +196,7 @@ static const double *find_holders(Scope *scope, const Survey *survey, Samples sa
         spots[s].at[0] = spots[s].at[1] = bounds_of_points(&samples.items[s].position, 1);
     const BoxTree *tree = tree_create(scope, spots, samples.count);
     Trial trial = {model->scene, samples, NEW(scope, double, samples.count)};
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         for (Index tet = 0, flats = piece_flats_per_cell(&body->piece);
              tet < flats * body->piece.mesh.cells[TETS].count; tet++) {
             Index corners[4] = {0};

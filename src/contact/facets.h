@@ -3,17 +3,6 @@
 
 #include "contact/state.h"
 
-// The touches of one of the surface's own vertices.
-typedef struct {
-    const Touch *begin, *end;
-} TouchRun;
-
-static inline TouchRun touches_of(const Touches *touches, Index vertex) {
-    return touches->count == 0 ? (TouchRun){0}
-                               : (TouchRun){touches->items + touches->first[vertex],
-                                            touches->items + touches->first[vertex + 1]};
-}
-
 // A triangle wound to face one side: a solid's outside, or the side of a sheet that is in question.
 typedef struct {
     Candidate candidate;
@@ -70,8 +59,3 @@ bool facet_is_of(const Facet *facet, const Touch *touch);
 bool facet_has_closest_of(const Facet *other, const Facet *one);
 // Winds a neighbour of `guide` to face the same side.
 void facet_align(Facet *facet, const Facet *guide);
-
-static inline bool facet_is_under_vertex(const Facet *facet) {
-    const double *w = facet->closest.weights;
-    return w[1] != 0 && w[2] != 0 && w[3] != 0;
-}

@@ -10,8 +10,7 @@ static double room_in(Range range, double distance) {
 // A vertex right over a face of its own mesh is in another layer of it, and no neighbour.
 static double room_of_pair(const Points *points, const Candidate *candidate) {
     const Closest closest = candidate_closest(points, candidate, points->end);
-    const double *w = closest.weights;
-    const bool is_layered = candidate->pairing.split == 1 && w[1] != 0 && w[2] != 0 && w[3] != 0;
+    const bool is_layered = candidate->pairing.split == 1 && is_within_both(&closest);
     return room_in(is_layered ? pair_full_range(points, candidate->corners, candidate->pairing)
                               : candidate->range,
                    closest.distance);

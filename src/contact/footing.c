@@ -8,9 +8,9 @@
 
 #include <float.h>
 
-// Cosines: normals above the first are of one surface, and below the second meet at a sharp edge.
-// A vertex of a solid faces a triangle if their normals are below the third.
-static const double ALIKE = 0.7, SHARP = 0.5, FACING = -0.1;
+// Cosines: normals below the first meet at a sharp edge. A vertex of a solid faces a triangle if
+// their normals are below the second.
+static const double SHARP = 0.5, FACING = -0.1;
 // The share of the way to the middle of its neighbours by which a vertex may overhang a rim.
 static const double OVERHANG = 0.1;
 
@@ -124,7 +124,7 @@ static void follow(Choice *choice, Facet *facet, const Touch *past) {
         return;
     facet->past = past;
     const Closest *closest = &facet->closest;
-    const bool is_over_rim = !facet_is_under_vertex(facet) && closest->distance > choice->blur;
+    const bool is_over_rim = !is_within_both(closest) && closest->distance > choice->blur;
     const double slack =
         fmin(-facet->height, choice->view->depth) + closest->distance - facet->rank;
     if (is_over_rim && is_under_valley(choice, facet)) {
@@ -202,7 +202,7 @@ static bool is_hidden(const Choice *choice, const Facet *facet, Vec3 normal) {
             continue;
         if (facet_has_closest_of(other, facet) ||
             ((other->is_chosen || are_neighbours(other, facet)) &&
-             dot(other->closest.normal, normal) > ALIKE))
+             dot(other->closest.normal, normal) > ALIKE_COSINE))
             return true;
     }
     return false;

@@ -81,7 +81,7 @@ void contact_refuse_jump(Contact *contact, const State *state, bool is_dynamic) 
     Jumps jumps = {0};
     for (int o = 0; o < model->scene->obstacle_count; o++) {
         const Obstacle *obstacle = &contact->surface->obstacles[o];
-        if (mark_of(stance_of(obstacle_pose(obstacle, state->time))) != contact->marks[o])
+        if (mark_of(obstacle_stance(obstacle, state->time)) != contact->marks[o])
             add_jump(scratch, &jumps, "obstacle", obstacle->scene->name, obstacle->scene->place);
     }
     Vec3 *u = COPY(scratch, state->u, model->layout->owned);

@@ -38,11 +38,9 @@ static void write_report(Contact *contact) {
     double energy = 0, nearness = -INFINITY;
     for (Index t = 0; t < contact->past.count; t++) {
         const Touch *touch = &contact->past.items[t];
-        const Memory *memory = &touch->memory;
         for (int k = 0; k < touch->size; k++) {
             const Index node = touch->nodes[k];
-            const Vec3 force =
-                scale(-touch->weights[k], add_scaled(memory->drag, -memory->push, memory->normal));
+            const Vec3 force = scale(-touch->weights[k], memory_gradient(&touch->memory));
             points->gradient[node] = add(points->gradient[node], force);
             if (touch_other(touch) >= scene->body_count)
                 wrench_add(&report->exerted[touch_other(touch) - scene->body_count],

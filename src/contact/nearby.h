@@ -35,3 +35,5 @@ void nearby_expect(Nearby *nearby, const Vec3 *u);
 // Makes the list cover the way from `safe` to `end`, where `safe` has only moved towards `end`
 // since the last call or was expected. `points` may be replaced. False if there are too many pairs.
 bool nearby_update(Nearby *nearby);
+
+#define TOO_MANY_PAIRS "too many pairs came near each other"

@@ -91,16 +91,11 @@ Pose obstacle_pose(const Obstacle *obstacle, double time) {
     return pose;
 }
 
-// The turn is made a matrix once, since its sines would cost more than all the rest.
 void obstacle_points(const Obstacle *obstacle, double time, Vec3 *points) {
-    const Pose pose = obstacle_pose(obstacle, time);
-    Mat3 turn = diagonal(0);
-    for (int axis = 0; axis < 3; axis++)
-        turn = add_outer(turn, turn_displacement(pose.axis, pose.radians, unit_axis(axis)),
-                         unit_axis(axis));
+    const Stance stance = obstacle_stance(obstacle, time);
     const Vec3 *shape = obstacle->sequence ? sequence_points(obstacle->sequence, time) : NULL;
     for (Index k = 0; k < obstacle->point_count; k++) {
         const Vec3 point = shape ? shape[obstacle->vertex_of[k]] : obstacle->placed[k];
-        points[k] = add(point, add(pose.translation, apply(turn, sub(point, pose.center))));
+        points[k] = add(point, stance_displacement(&stance, point));
     }
 }

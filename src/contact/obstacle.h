@@ -47,6 +47,10 @@ Obstacle *obstacles_create(Scope *scope, const Model *model);
 // Collective, since a motion that is not finite is bad input.
 Pose obstacle_pose(const Obstacle *obstacle, double time);
 
+static inline Stance obstacle_stance(const Obstacle *obstacle, double time) {
+    return stance_of(obstacle_pose(obstacle, time));
+}
+
 // Collective. Where the points are, with transform, sequence and motion.
 void obstacle_points(const Obstacle *obstacle, double time, Vec3 *points);
 

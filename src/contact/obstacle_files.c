@@ -13,7 +13,8 @@ void obstacles_add_fingerprints(Scope *scope, const Model *model, const Obstacle
     }
 }
 
-void place_points(Scope *scope, const SceneObstacle *given, Vec3 *points, Index count) {
+void transform_obstacle_points(Scope *scope, const SceneObstacle *given, Vec3 *points,
+                               Index count) {
     for (Index k = 0; k < count; k++) {
         points[k] = transform_point(&given->source.transform, points[k]);
         if (!(norm(points[k]) <= LIMIT_COORDINATE))

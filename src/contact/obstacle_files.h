@@ -14,7 +14,7 @@ Triangles obstacle_load_mesh(Obstacle *obstacle, const Team *team);
 void obstacle_load_grid(Obstacle *obstacle, const Team *team);
 
 // Applies the `transform`. A point that it takes too far is bad input.
-void place_points(Scope *scope, const SceneObstacle *given, Vec3 *points, Index count);
+void transform_obstacle_points(Scope *scope, const SceneObstacle *given, Vec3 *points, Index count);
 
 // Collective. Rank 0's, copied into `scope`.
 Triangles share_triangles(Scope *scope, const Team *team, Triangles triangles);

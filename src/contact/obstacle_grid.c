@@ -33,8 +33,8 @@ static void read_grid(void *argument) {
     const Transform *transform = &given->source.transform;
     Vec3 ends[] = {grid->origin,
                    grid_point(grid, vec3(grid->nodes[0], grid->nodes[1], grid->nodes[2]))};
-    place_points(scope, given, ends, 2);
-    place_points(scope, given, surface->points, surface->point_count);
+    transform_obstacle_points(scope, given, ends, 2);
+    transform_obstacle_points(scope, given, surface->points, surface->point_count);
     grid_transform(grid, transform);
     const Vec3 *axes = grid->axes.row;
     if ((dot(cross(axes[0], axes[1]), axes[2]) < 0) != given->inside)

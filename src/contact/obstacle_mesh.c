@@ -2,6 +2,7 @@
 #include "contact/obstacle_files.h"
 #include "mesh/enclosure.h"
 #include "mesh/surface.h"
+#include "model/selection.h"
 
 #include <string.h>
 
@@ -13,20 +14,13 @@ typedef struct {
     bool closed;
 } Loading;
 
-// As for a body, a box takes in what round-off has put just outside it.
 static const bool *pick_vertices(Scope *scope, const SceneObstacle *given, const Mesh *mesh) {
     const Selection *where = &given->where;
-    const double margin =
-        1e-9 * bounds_diagonal(bounds_of_points(mesh->points, mesh->vertex_count));
-    const Bounds box = {add_scaled(where->min, -margin, vec3(1, 1, 1)),
-                        add_scaled(where->max, margin, vec3(1, 1, 1))};
+    const Bounds bounds = bounds_of_points(mesh->points, mesh->vertex_count);
     bool *picked = NEW(scope, bool, mesh->vertex_count);
     for (Index v = 0; v < mesh->vertex_count; v++) {
         const Vec3 point = mesh->points[v];
-        const double value =
-            where->kind == WHERE_EXPRESSION
-                ? expression_value(where->expression, point, 0)
-                : where->kind == WHERE_ALL || bounds_enclose(box, (Bounds){point, point});
+        const double value = where_value(where, bounds, point);
         if (isnan(value))
             fail_input(scope, where->place,
                        "the `where` of obstacle '%s' is not a number at (%g, %g, %g)", given->name,
@@ -78,7 +72,7 @@ static void read_surface(void *argument) {
     if (loading->film.count <= 1)
         surface_close_seams(loading->scratch, mesh);
     const Triangles surface = mesh_triangles(mesh);
-    place_points(loading->scratch, given, surface.points, surface.point_count);
+    transform_obstacle_points(loading->scratch, given, surface.points, surface.point_count);
     obstacle->collides = NEW(obstacle->scope, bool, surface.count);
     select_triangles(loading, obstacle->collides);
 

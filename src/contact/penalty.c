@@ -81,7 +81,7 @@ Verdict penalty_revise(Contact *contact) {
         parallel_for(contact->model->team->threads, contact->surface->own[POINTS].count,
                      sound_depths, contact);
     if (!nearby_update(contact->nearby))
-        return (Verdict){.is_blocked = true, .trouble = "too many pairs came near each other"};
+        return (Verdict){.is_blocked = true, .trouble = TOO_MANY_PAIRS};
     update_outlook(contact);
     remake_touches(contact, penalty_touch_vertex, contact);
     return (Verdict){.share = 1, .is_blocked = !contact->is_explicit && is_in_doubt(contact)};
@@ -95,8 +95,7 @@ double penalty_add_gradient(const Contact *contact, Vec3 *gradient) {
     double energy = 0;
     for (Index t = 0; t < contact->now.count; t++) {
         const Touch *touch = &contact->now.items[t];
-        const Memory *memory = &touch->memory;
-        const Vec3 pull = add_scaled(memory->drag, -memory->push, memory->normal);
+        const Vec3 pull = memory_gradient(&touch->memory);
         for (int k = 0; k < touch->size; k++)
             sums[touch->nodes[k]] = add_scaled(sums[touch->nodes[k]], touch->weights[k], pull);
         energy += touch->energy;

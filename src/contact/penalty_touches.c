@@ -7,7 +7,7 @@
 // Of a vertex's touches with the same collider, the one that points most nearly the same way.
 static const Touch *most_alike(TouchRun run, const Touch *touch) {
     const Touch *best = NULL;
-    double least = 0.7;
+    double least = ALIKE_COSINE;
     for (const Touch *other = run.begin; other != run.end; other++) {
         const double cosine = dot(other->memory.normal, touch->memory.normal);
         if (touch_other(other) == touch_other(touch) && cosine > least) {

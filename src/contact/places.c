@@ -125,9 +125,7 @@ static const char *title(Scope *scope, const Scene *scene, int collider) {
 }
 
 static const char *verb(const Scene *scene, const Fault *place) {
-    const SceneObstacle *obstacle = place->other < scene->body_count
-                                        ? NULL
-                                        : &scene->obstacles[place->other - scene->body_count];
+    const SceneObstacle *obstacle = fault_obstacle(scene, place);
     const bool is_container = obstacle && obstacle->inside && obstacle->kind != OBSTACLE_PLANE;
     if (place->kind == FAULT_CRAMPED)
         return "has no gap to";

@@ -25,6 +25,12 @@ static inline Fault fault_at(FaultKind kind, int collider, int other, Vec3 posit
     return (Fault){kind, collider, other, {0}, position, 1, {position, position}};
 }
 
+// NULL if the other is a body.
+static inline const SceneObstacle *fault_obstacle(const Scene *scene, const Fault *place) {
+    return place->other < scene->body_count ? NULL
+                                            : &scene->obstacles[place->other - scene->body_count];
+}
+
 static inline bool is_between_sheets(const Scene *scene, const Fault *place) {
     return place->collider < scene->body_count && place->other < scene->body_count &&
            scene->bodies[place->collider].type == BODY_SHELL &&

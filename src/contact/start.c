@@ -27,9 +27,7 @@ static const char *cure_for_start(Scope *scope, const Scene *scene, Faults place
     const char *side = "";
     for (const Fault *place = places.items; place < places.items + places.count; place++) {
         has_sheets |= is_between_sheets(scene, place);
-        const SceneObstacle *obstacle = place->other < scene->body_count
-                                            ? NULL
-                                            : &scene->obstacles[place->other - scene->body_count];
+        const SceneObstacle *obstacle = fault_obstacle(scene, place);
         if (obstacle && obstacle->kind == OBSTACLE_PLANE)
             side = ". A plane's normal points to its free side";
         else if (obstacle && !obstacle->inside && !*side && place->kind == FAULT_ENCLOSED)

@@ -1,7 +1,6 @@
 #include "contact/survey.h"
 
 #include "contact/attachments.h"
-#include "contact/barrier.h"
 #include "contact/guests.h"
 #include "mesh/topology.h"
 
@@ -69,8 +68,7 @@ static Collider obstacle_as_collider(Scope *scope, const Survey *survey, int o) 
     const Surface *surface = survey->points->surface;
     const Obstacle *obstacle = &surface->obstacles[o];
     Collider collider = {surface->of_obstacle[o][TRIANGLES], .obstacle = obstacle,
-                         .stance = stance_of(obstacle_pose(obstacle, survey->time)),
-                         .distance = INFINITY};
+                         .stance = obstacle_stance(obstacle, survey->time), .distance = INFINITY};
     if (obstacle->radius > 0) {
         const Index first = surface->first_point[o];
         const Index corners[] = {first, first, first + obstacle->point_count - 1};

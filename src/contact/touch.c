@@ -19,15 +19,12 @@ const Touch *touches_find(const Touches *touches, Index vertex, const GlobalId *
 
 const Touch *touches_find_alike(const Touches *touches, Index vertex, const Touch *touch) {
     const Touch *best = NULL;
-    if (touches->count == 0)
-        return NULL;
-    for (Index k = touches->first[vertex]; k < touches->first[vertex + 1]; k++) {
-        const Touch *other = &touches->items[k];
+    const TouchRun run = touches_of(touches, vertex);
+    for (const Touch *other = run.begin; other != run.end; other++)
         if (touch_other(other) == touch_other(touch) &&
-            dot(other->memory.normal, touch->memory.normal) > 0.7 &&
+            dot(other->memory.normal, touch->memory.normal) > ALIKE_COSINE &&
             other->memory.push > (best ? best->memory.push : 0))
             best = other;
-    }
     return best;
 }
 

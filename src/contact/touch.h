@@ -79,6 +79,20 @@ typedef struct {
     Index *first; // of those of each of the surface's own vertices
 } Touches;
 
+// The touches of one of the surface's own vertices.
+typedef struct {
+    const Touch *begin, *end;
+} TouchRun;
+
+static inline TouchRun touches_of(const Touches *touches, Index vertex) {
+    return touches->count == 0 ? (TouchRun){0}
+                               : (TouchRun){touches->items + touches->first[vertex],
+                                            touches->items + touches->first[vertex + 1]};
+}
+
+// Normals with a cosine above this are of one surface, and their touches much alike.
+#define ALIKE_COSINE 0.7
+
 int compare_touches(const void *a, const void *b);
 
 // Of the touches of one vertex, the one with these ids, or NULL.
@@ -102,6 +116,11 @@ void touch_linearize_friction(Touch *touch, Vec3 slip);
 // The gradient by q.
 static inline Vec3 response_gradient(const Touch *touch, Response response) {
     return add_scaled(response.drag, -response.push, touch->memory.normal);
+}
+
+// The same for the forces that a touch remembers.
+static inline Vec3 memory_gradient(const Memory *memory) {
+    return add_scaled(memory->drag, -memory->push, memory->normal);
 }
 
 // The Hessian by q. False if it is zero.

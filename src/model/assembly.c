@@ -222,3 +222,20 @@ void assembly_add_stiffness(const Assembly *assembly, const Point *point, double
     stencils_visit(assembly->stencils, stiffness_run,
                    &(Pass){assembly, point, .stiffness = stiffness});
 }
+
+static void remember_run(const void *context, Index run) {
+    const Pass *pass = context;
+    const Kernel *kernel = pass->assembly->kernel;
+    Window window;
+    window_open(&window, pass->assembly, pass->point, run);
+    for (Index batch = window.first; batch < window.end; batch++)
+        kernel->remember(window_batch(&window, batch), pass->assembly->stencils->constants +
+                                                           kernel->constant_count * batch +
+                                                           first_remembered(kernel));
+}
+
+void assembly_remember(void *self, const Vec3 *u) {
+    const Assembly *assembly = self;
+    parallel_tasks(assembly->stencils->threads, assembly->stencils->run_count, remember_run,
+                   &(Pass){assembly, &(Point){u}});
+}

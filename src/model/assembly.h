@@ -26,3 +26,11 @@ Cliques assembly_cliques(const void *self);
 
 // Adds a third of the trace of each node's own block of the Hessian.
 void assembly_add_stiffness(const Assembly *assembly, const Point *point, double *stiffness);
+
+// The memory of a kernel is its last constants.
+static inline int first_remembered(const Kernel *kernel) {
+    return kernel->constant_count - kernel->memory_count;
+}
+
+// Has an Assembly's kernel bring the memory in its constants to u, which has the ghosts' values.
+void assembly_remember(void *self, const Vec3 *u);

@@ -116,15 +116,20 @@ const Energy *body_energy(const Body *body, StencilKind kind) {
     return energy;
 }
 
+void join_bounds(const Team *team, Bounds *bounds, Index count) {
+    for (Index k = 0; k < count; k++)
+        bounds[k].min = scale(-1, bounds[k].min);
+    team_max(team, (double *)bounds, 6 * count);
+    for (Index k = 0; k < count; k++)
+        bounds[k].min = scale(-1, bounds[k].min);
+}
+
 static void measure_shape(const Team *team, Body *body) {
     const Piece *piece = &body->piece;
-    Bounds bounds = empty_bounds();
+    body->bounds = empty_bounds();
     for (Index v = 0; v < piece->mesh.vertex_count; v++)
-        bounds_include(&bounds, piece->mesh.points[v]);
-    bounds.min = scale(-1, bounds.min);
-    team_max(team, bounds.min.at, 3);
-    team_max(team, bounds.max.at, 3);
-    body->bounds = (Bounds){scale(-1, bounds.min), bounds.max};
+        bounds_include(&body->bounds, piece->mesh.points[v]);
+    join_bounds(team, &body->bounds, 1);
 
     double lengths = 0;
     for (Index cell = 0; cell < piece_cell_count(piece); cell++)

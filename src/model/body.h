@@ -17,8 +17,8 @@ static inline double *cell_row(const CellRows *table, Index cell) {
 }
 
 typedef struct Strands Strands;     // model/strands.h
-typedef struct Joints Joints;       // model/joints.h
-typedef struct Tensions Tensions;   // model/tension.h
+typedef struct Joints Joints;       // model/joints.c
+typedef struct Tensions Tensions;   // model/tension.c
 typedef struct RigidPart RigidPart; // model/rigid.h
 typedef struct Reduction Reduction; // model/reduced.h
 
@@ -49,6 +49,13 @@ typedef struct {
     double grain;        // its forces have the round-off of displacements this long, even at rest
     double energy_scale; // Σ stiffness × spacing²: about that of a strain of 1
 } Body;
+
+#define EACH_BODY(model, body)                                                                     \
+    for (const Body *(body) = (model)->bodies;                                                     \
+         (body) < (model)->bodies + (model)->scene->body_count; (body)++)
+
+// Collective. Widens each of so many bounds to hold those of all ranks.
+void join_bounds(const Team *team, Bounds *bounds, Index count);
 
 // Collective. Reads or generates the meshes and shares them out. The nodes are left to the model.
 Body *bodies_create(Scope *scope, const Team *team, const Scene *scene);

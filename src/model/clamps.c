@@ -66,11 +66,7 @@ Clamp clamp_create(Model *model, const SceneConstraint *given, const Patch *sele
     if (body->scene->type != BODY_SHELL || (!given->clamps && !given->is_symmetry))
         return clamp;
     Scope *scratch = scope_open(model->scope);
-    int *is_selected = NEW(scratch, int, model->layout->count);
-    for (Index k = 0; k < selected->count; k++)
-        is_selected[selected->nodes[k]] = true;
-    halo_share(&model->layout->halo, sizeof(int), is_selected);
-    const Search search = {model, given, body, is_selected};
+    const Search search = {model, given, body, mark_selected(scratch, model, selected)};
     const Index found = body_energy(body, ON_HINGES) ? find_hinges(scratch, &search, &clamp)
                                                      : find_slopes(&search, &clamp);
     if (given->is_symmetry)

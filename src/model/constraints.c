@@ -1,7 +1,5 @@
 #include "model/constraints.h"
 
-#include "model/angles.h"
-#include "model/clock.h"
 #include "model/fastenings.h"
 #include "model/motion.h"
 #include "model/reduced.h"
@@ -193,14 +191,12 @@ static void set_hinges(const Constraints *constraints, double time, bool only_tu
         if (constraints->clamps[c].hinges &&
             (!only_turning || motion_turns(&scene->constraints[c].motion)))
             held_hinges_set(constraints->clamps[c].hinges, time,
-                            is_later(scene, scene->constraints[c].until, constraints->since));
+                            constraint_is_active(constraints, c));
 }
 
 static void sample_leads(const Constraints *constraints, RateStencil stencil) {
-    const Scene *scene = constraints->model->scene;
-    for (int c = 0; c < scene->constraint_count; c++)
-        if (constraints->leads[c] &&
-            is_later(scene, scene->constraints[c].until, constraints->since))
+    for (int c = 0; c < constraints->model->scene->constraint_count; c++)
+        if (constraints->leads[c] && constraint_is_active(constraints, c))
             lead_sample(constraints->leads[c], &stencil);
 }
 
@@ -220,7 +216,7 @@ void constraints_activate(Constraints *constraints, double time) {
     Scope *scratch = scope_open(model->scope);
     Index *holds_up_to = NEW(scratch, Index, model->layout->owned);
     for (int c = 0; c < model->scene->constraint_count; c++)
-        if (is_later(model->scene, model->scene->constraints[c].until, time))
+        if (constraint_is_active(constraints, c))
             add_holds(constraints, c, holds_up_to);
     share_freedom(constraints, scratch);
     hold_followers(constraints);
@@ -297,42 +293,4 @@ void constraints_keep_free(const Constraints *constraints, Vec3 *field) {
 void constraints_keep_free_at(const Constraints *constraints, const Vec3 *u, Vec3 *field) {
     constraints_keep_free(constraints, field);
     rigids_keep_free(constraints, u, field);
-}
-
-void wrench_add_at_node(Wrench *wrench, const Model *model, const Vec3 *u, Index node, Vec3 force) {
-    if (is_point(model, node))
-        wrench_add(wrench, add(model->rest[node], u[node]), force);
-    else
-        wrench->moment = add(wrench->moment, apply_transposed(angle_axes(model, u, node), force));
-}
-
-void constraints_add_reactions(const Constraints *constraints, const Point *point,
-                               const Vec3 *imbalance, Wrench *reactions) {
-    const Model *model = constraints->model;
-    const Vec3 *u = point->u;
-    for (int c = 0; c < model->scene->constraint_count; c++) {
-        const Fastening *fastening = &constraints->fastenings[c];
-        if (constraints->clamps[c].hinges)
-            reactions[c].moment =
-                add(reactions[c].moment, held_hinges_couple(constraints->clamps[c].hinges, u));
-        if (fastening->grips)
-            reactions[c].moment =
-                add(reactions[c].moment, grips_couple(fastening->grips, u, point->v));
-        if (fastening->ties)
-            ties_add_reaction(fastening->ties, u, &reactions[c]);
-    }
-    Scope *scratch = scope_open(model->scope);
-    if (constraints->rigid) {
-        Vec3 *shared = COPY(scratch, imbalance, model->layout->owned);
-        rigids_find_reactions(constraints, u, shared);
-        imbalance = shared;
-    }
-    for (Index h = 0; h < constraints->holds.count; h++) {
-        const Hold *hold = &constraints->holds.items[h];
-        for (int k = 0; k < hold->count; k++)
-            wrench_add_at_node(
-                &reactions[hold->constraint[k]], model, u, hold->node,
-                scale(dot(hold->dual[k], imbalance[hold->node]), hold->direction[k]));
-    }
-    scope_close(scratch);
 }

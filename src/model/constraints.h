@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/clamps.h"
+#include "model/clock.h"
 #include "model/grips.h"
 #include "model/leads.h"
 #include "model/ties.h"
@@ -65,6 +66,22 @@ void constraints_arrive(Constraints *constraints, double time);
 
 // See model_set_time().
 void constraints_set_time(Constraints *constraints, double time, double duration);
+
+static inline bool constraint_is_active(const Constraints *constraints, int c) {
+    const Scene *scene = constraints->model->scene;
+    return is_later(scene, scene->constraints[c].until, constraints->since);
+}
+
+// The projector onto the directions in which a node is not held, and what it leaves of a vector.
+static inline Mat3 node_freedom(const Model *model, Index node) {
+    const Mat3 *freedom = model->constraints->freedom[node];
+    return freedom ? *freedom : diagonal(1);
+}
+
+static inline Vec3 node_free_part(const Model *model, Index node, Vec3 vector) {
+    const Mat3 *freedom = model->constraints->freedom[node];
+    return freedom ? apply(*freedom, vector) : vector;
+}
 
 // `value` with its held part replaced.
 static inline Vec3 hold_impose(const Hold *hold, Vec3 value, Vec3 held) {

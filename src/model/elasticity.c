@@ -71,7 +71,7 @@ static Stencils *arrange(Model *model, const Choice *choice, const Kernel *kerne
     return stencils;
 }
 
-static const Kernel *keep_kernel(Scope *scope, Kernel kernel) {
+static const Kernel *lasting_kernel(Scope *scope, Kernel kernel) {
     return COPY(scope, &kernel, 1);
 }
 
@@ -80,10 +80,10 @@ static Energy wrap_energy(Scope *scope, const Body *body, const Material *materi
                           StencilKind kind) {
     Energy energy = *material_energy(material, kind);
     if (material->prony)
-        energy.elastic = keep_kernel(scope, relaxing_kernel(energy.elastic, material->prony));
+        energy.elastic = lasting_kernel(scope, relaxing_kernel(energy.elastic, material->prony));
     if (piece_is_quadratic(&body->piece)) {
-        energy.elastic = keep_kernel(scope, quadratic_kernel(energy.elastic));
-        energy.damping = keep_kernel(scope, quadratic_kernel(energy.damping));
+        energy.elastic = lasting_kernel(scope, quadratic_kernel(energy.elastic));
+        energy.damping = lasting_kernel(scope, quadratic_kernel(energy.damping));
     }
     return energy;
 }
@@ -196,31 +196,6 @@ static void add_energies_on(Model *model, Body *body, StencilKind kind, const Po
         add_region(model, all, region, at_rest);
     }
     scope_close(scratch);
-}
-
-Stencils *cell_stencils(const Model *model, const Body *body, const Kernel *kernel) {
-    Scope *scratch = scope_open(model->scope);
-    const Index count = piece_cell_count(&body->piece);
-    Index *nodes = NEW(scratch, Index, kernel->nodes * count);
-    for (Index k = 0; k < kernel->nodes * count; k++)
-        nodes[k] = body->node[body->piece.mesh.cells[body->piece.dimension].corners[k]];
-    Stencils *stencils = stencils_create(model->scope, kernel, nodes, count, model->layout->owned,
-                                         model->team->threads);
-    scope_close(scratch);
-    return stencils;
-}
-
-Assembly *assembly_on_nodes(const Model *model, const Kernel *kernel, const Index *nodes,
-                            Index count, const double *parameters) {
-    Stencils *stencils = stencils_create(model->scope, kernel, nodes, count, model->layout->owned,
-                                         model->team->threads);
-    for (Index k = 0; k < stencils->count; k++) {
-        RestShape shape = {0};
-        for (int n = 0; n < kernel->nodes; n++)
-            shape.at[n] = model->rest[stencils->nodes[kernel->nodes * k + n]];
-        stencils_prepare(stencils, k, kernel, parameters, &shape);
-    }
-    return assembly_create(model->scope, kernel, stencils, parameters, 0);
 }
 
 // Its bends are differences of directions, and so have the round-off of a segment's length, beside

@@ -1,7 +1,7 @@
 #include "model/face_loads.h"
 
 #include "mesh/topology.h"
-#include "model/elasticity.h"
+#include "model/placing.h"
 #include "physics/pressure.h"
 #include "physics/wind.h"
 

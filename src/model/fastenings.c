@@ -1,6 +1,5 @@
 #include "model/fastenings.h"
 
-#include "model/clock.h"
 #include "model/joints.h"
 
 Fastening fastening_create(Model *model, const SceneConstraint *given, const Patch *selected) {
@@ -47,7 +46,7 @@ void fastenings_activate(const Constraints *constraints, Scope *scratch) {
     for (int c = 0; c < model->scene->constraint_count; c++) {
         const SceneConstraint *given = &model->scene->constraints[c];
         const Fastening *fastening = &constraints->fastenings[c];
-        const bool is_held = is_later(model->scene, given->until, constraints->since);
+        const bool is_held = constraint_is_active(constraints, c);
         if (fastening->ties)
             ties_hold(fastening->ties, is_held);
         if (fastening->grips)
@@ -57,7 +56,7 @@ void fastenings_activate(const Constraints *constraints, Scope *scratch) {
     }
     if (model->references)
         halo_share(&model->layout->halo, sizeof(int), is_clamped);
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         if (body->joints)
             joints_yield_to_clamps(body->joints, is_clamped);
 }

@@ -69,10 +69,8 @@ static double selected_size(const Guide *guide) {
     Bounds bounds = empty_bounds();
     for (Index k = 0; k < guide->selected->count; k++)
         bounds_include(&bounds, guide->model->rest[guide->selected->nodes[k]]);
-    bounds.min = scale(-1, bounds.min);
-    team_max(guide->model->team, bounds.min.at, 3);
-    team_max(guide->model->team, bounds.max.at, 3);
-    return norm(add(bounds.min, bounds.max));
+    join_bounds(guide->model->team, &bounds, 1);
+    return bounds_diagonal(bounds);
 }
 
 static void check_scale(const Guide *guide, Bounds bounds) {

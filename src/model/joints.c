@@ -1,7 +1,6 @@
 #include "model/joints.h"
 
 #include "base/loop.h"
-#include "model/memory.h"
 #include "physics/rod/joint.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 #include "model/memory.h"
 
 #include "base/loop.h"
-#include "model/window.h"
 
 // The stencils hold the memory of the last step, and the body that of the last settled one.
 typedef struct {
@@ -9,7 +8,7 @@ typedef struct {
     const Model *model;
     const Body *body;
     const Index *cells;
-} Memory;
+} Remembering;
 
 // Ranks that evaluate the same cell come to the same bits, so any of them may write its row.
 CellRows cell_rows_create(Model *model, const Body *body, const char *name, int count) {
@@ -35,40 +34,14 @@ void memory_create(Model *model, Body *body, int count) {
     body->memory = cell_rows_create(model, body, "cell_memory", count);
 }
 
-static int first_constant(const Kernel *kernel) {
-    return kernel->constant_count - kernel->memory_count;
-}
-
-typedef struct {
-    const Assembly *assembly;
-    Point point;
-} Pass;
-
-static void remember_run(const void *context, Index run) {
-    const Pass *pass = context;
-    const Kernel *kernel = pass->assembly->kernel;
-    Window window;
-    window_open(&window, pass->assembly, &pass->point, run);
-    for (Index batch = window.first; batch < window.end; batch++)
-        kernel->remember(window_batch(&window, batch), pass->assembly->stencils->constants +
-                                                           kernel->constant_count * batch +
-                                                           first_constant(kernel));
-}
-
-void assembly_remember(void *self, const Vec3 *u) {
-    const Assembly *assembly = self;
-    parallel_tasks(assembly->stencils->threads, assembly->stencils->run_count, remember_run,
-                   &(Pass){assembly, {u}});
-}
-
 static void store_rows(const void *context, Index begin, Index end) {
-    const Memory *memory = context;
+    const Remembering *memory = context;
     const Kernel *kernel = memory->assembly.kernel;
     const Stencils *stencils = memory->assembly.stencils;
     for (Index k = begin; k < end; k++) {
         double *row = body_memory(memory->body, memory->cells[stencils->origin[k]]);
         for (int c = 0; c < kernel->memory_count; c++)
-            row[c] = stencils_constant(stencils, k, first_constant(kernel) + c);
+            row[c] = stencils_constant(stencils, k, first_remembered(kernel) + c);
     }
 }
 
@@ -78,19 +51,19 @@ static void settle(void *self) {
 }
 
 static void recall(void *self) {
-    Memory *memory = self;
+    Remembering *memory = self;
     const Kernel *kernel = memory->assembly.kernel;
     Stencils *stencils = memory->assembly.stencils;
     memory->assembly.step = 0;
     for (Index k = 0; k < stencils->count; k++)
-        stencils_set_constants(stencils, k, first_constant(kernel), kernel->memory_count,
+        stencils_set_constants(stencils, k, first_remembered(kernel), kernel->memory_count,
                                body_memory(memory->body, memory->cells[stencils->origin[k]]));
 }
 
 // The state has set a shell's memory for its start. A solid was brought there in no time.
 static void start(void *self, const Point *point, double time) {
     (void)time;
-    const Memory *memory = self;
+    const Remembering *memory = self;
     recall(self);
     if (!memory->assembly.kernel->prony)
         return;
@@ -118,6 +91,6 @@ static const TermType remembering_term = {assembly_gradient, assembly_hessian, a
                                           .stepping = &stepping};
 
 void memory_add_term(Model *model, CellSet set) {
-    const Memory memory = {*set.assembly, model, set.body, set.cells};
+    const Remembering memory = {*set.assembly, model, set.body, set.cells};
     model_add_elastic_term(model, &remembering_term, COPY(model->scope, &memory, 1), set.body);
 }

@@ -11,6 +11,3 @@ void memory_create(Model *model, Body *body, int count);
 
 // Makes the assembly of a set a term that brings its memory up to date at the end of each step.
 void memory_add_term(Model *model, CellSet set);
-
-// Has an Assembly's kernel bring the memory in its constants to u, which has the ghosts' values.
-void assembly_remember(void *self, const Vec3 *u);

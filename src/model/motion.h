@@ -44,3 +44,35 @@ static inline Vec3 pose_displacement(const Pose *pose, Vec3 point) {
 static inline Vec3 pose_direction(const Pose *pose, Vec3 direction) {
     return turned_about(pose->axis, pose->radians, direction);
 }
+
+// A pose as a matrix, for the many points that it is applied to.
+typedef struct {
+    Vec3 center, translation;
+    Mat3 turn; // the rows of R − I
+} Stance;
+
+static inline Stance stance_of(Pose pose) {
+    Stance stance = {pose.center, pose.translation};
+    for (int axis = 0; axis < 3; axis++)
+        stance.turn.row[axis] = turn_displacement(pose.axis, -pose.radians, unit_axis(axis));
+    return stance;
+}
+
+static inline Vec3 stance_displacement(const Stance *stance, Vec3 point) {
+    return add(stance->translation, apply(stance->turn, sub(point, stance->center)));
+}
+
+// Where the material that is now at `position` was before its motion.
+static inline Vec3 stance_origin(const Stance *stance, Vec3 position) {
+    const Vec3 back = sub(position, stance->translation), arm = sub(back, stance->center);
+    Vec3 origin = back;
+    for (int axis = 0; axis < 3; axis++)
+        origin = add_scaled(origin, arm.at[axis], stance->turn.row[axis]);
+    return origin;
+}
+
+// How far that material has come since another stance.
+static inline Vec3 stance_travel(const Stance *from, const Stance *to, Vec3 position) {
+    const Vec3 origin = stance_origin(to, position);
+    return sub(stance_displacement(to, origin), stance_displacement(from, origin));
+}

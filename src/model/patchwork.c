@@ -2,7 +2,6 @@
 #include "model/patchwork.h"
 
 #include "mesh/patches.h"
-#include "model/constraints.h"
 
 #include <stdlib.h>
 
@@ -249,9 +248,4 @@ void patch_means(const Patchwork *patchwork, const Vec3 *values, bool by_node, V
         means[p] = sum;
     }
     team_sum(patchwork->model->team, means->at, 3 * patchwork->count);
-}
-
-Mat3 member_freedom(const Patchwork *patchwork, const Member *member) {
-    const Mat3 *freedom = patchwork->model->constraints->freedom[member->node];
-    return freedom ? *freedom : diagonal(1);
 }

@@ -35,6 +35,3 @@ void patch_means(const Patchwork *patchwork, const Vec3 *values, bool by_node, V
 #define EACH_MEMBER(member, patchwork, p)                                                          \
     for (const Member *(member) = (patchwork)->members + (patchwork)->first[p];                    \
          (member) < (patchwork)->members + (patchwork)->first[(p) + 1]; (member)++)
-
-// The projector onto the directions in which a member is not held.
-Mat3 member_freedom(const Patchwork *patchwork, const Member *member);

@@ -183,8 +183,7 @@ Provot *provot_create(Model *model) {
                        .old_force = model_field(scope, model),
                        .loose = model_field(scope, model),
                        .corrected = model_field(scope, model)};
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         if (body->scene->strain_limit == 0)
             continue;
         add_springs(provot, body, body_energy(body, ON_THREADS) ? ON_THREADS : ON_EDGES);
@@ -212,12 +211,9 @@ static Vec3 pull_at(const Provot *provot, Index node) {
 static void move_nodes(const void *context, Index begin, Index end) {
     const Provot *provot = context;
     const Model *model = provot->model;
-    for (Index node = begin; node < end; node++) {
-        const Vec3 sum = pull_at(provot, node);
-        const Mat3 *freedom = model->constraints->freedom[node];
+    for (Index node = begin; node < end; node++)
         provot->corrected[node] = add_scaled(provot->loose[node], 1 / model->mass[node],
-                                             freedom ? apply(*freedom, sum) : sum);
-    }
+                                             node_free_part(model, node, pull_at(provot, node)));
 }
 
 // Each spring gets what it would need if its own impulse were taken back first.
@@ -380,10 +376,9 @@ bool provot_correct(Provot *provot, double h, const Vec3 *start, Vec3 *u, Spot *
 void provot_correct_velocity(const Provot *provot, double lead, Vec3 *v) {
     const Model *model = provot->model;
     for (Index node = 0; node < model->layout->owned; node++) {
-        const Mat3 *freedom = model->constraints->freedom[node];
         const Vec3 change = sub(provot->force[node], provot->old_force[node]);
-        v[node] = add_scaled(add_scaled(v[node], 1 / provot->h, provot->held_back[node]),
-                             lead * provot->h / model->mass[node],
-                             freedom ? apply(*freedom, change) : change);
+        v[node] =
+            add_scaled(add_scaled(v[node], 1 / provot->h, provot->held_back[node]),
+                       lead * provot->h / model->mass[node], node_free_part(model, node, change));
     }
 }

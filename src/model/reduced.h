@@ -69,6 +69,17 @@ void reduced_place(const Model *model, Vec3 *u);
 void reduced_spread(const Model *model, const Vec3 *u, Vec3 *field);
 void reduced_gather(const Model *model, const Vec3 *u, Vec3 *forces);
 
+// The first two for all vertices that follow a frame, be it a reduced or a rigid body's.
+static inline void followers_place(const Model *model, Vec3 *u) {
+    rigids_spread(model, u);
+    reduced_place(model, u);
+}
+
+static inline void followers_spread(const Model *model, const Vec3 *u, Vec3 *field) {
+    rigids_spread(model, field);
+    reduced_spread(model, u, field);
+}
+
 // Gives the body's owned vertices their Φ q alone in u, and returns each part's rotation.
 const Mat3 *reduced_take_out_frames(Scope *scope, const Model *model, const Body *body, Vec3 *u);
 
@@ -82,8 +93,7 @@ double reduced_vertex_mass(const Model *model, Index node);
 void reduced_start(const Model *model, State *state);
 
 #define EACH_REDUCED(model, body)                                                                  \
-    for (const Body *(body) = (model)->bodies;                                                     \
-         (body) < (model)->bodies + (model)->scene->body_count; (body)++)                          \
+    EACH_BODY (model, body)                                                                        \
         if ((body)->reduction)
 
 // Those of a body whose nodes this rank owns, held or not.

@@ -4,28 +4,20 @@
 #include "model/constraints.h"
 #include "model/reduced.h"
 #include "model/reduced_loads.h"
+#include "model/screw.h"
 #include "model/selection.h"
-
-// A force, and its moment about a part's centre over the part's size.
-typedef struct {
-    double at[RIGID_MODES];
-} Screw;
 
 typedef struct {
     Screw normal[RIGID_MODES]; // Σ s sᵀ over the held directions
     Screw lack;                // what the reactions must still add to balance the part
 } Support;
 
+// The moment is about the part's centre, over the part's size.
 static Screw screw_at(const Model *model, const Vec3 *u, Index node, Vec3 force) {
     const RigidShape *shape = &part_at(model, node)->shape;
     const Vec3 arm = sub(add(model->rest[node], u[node]), shape->center);
     const Vec3 moment = scale(1 / sqrt(quartet_dot(&shape->arms, &shape->arms)), cross(arm, force));
-    return (Screw){{force.x, force.y, force.z, moment.x, moment.y, moment.z}};
-}
-
-static void add_screw(Screw *sum, double factor, Screw screw) {
-    for (int i = 0; i < RIGID_MODES; i++)
-        sum->at[i] += factor * screw.at[i];
+    return screw_from(force, moment);
 }
 
 static Vec3 held_part(const Hold *hold, Vec3 vector) {
@@ -44,12 +36,9 @@ static Vec3 held_part(const Hold *hold, Vec3 vector) {
 // Adds the normals to this rank's lacks, and sums both.
 static void sum_supports(const Model *model, const Body *body, const Vec3 *u, Support *supports) {
     EACH_ROOT (body, hold)
-        for (int axis = 0; axis < 3; axis++) {
-            const Screw screw = screw_at(model, u, hold->node, held_part(hold, unit_axis(axis)));
-            for (int i = 0; i < RIGID_MODES; i++)
-                add_screw(&supports[model_component(model, hold->node)].normal[i], screw.at[i],
-                          screw);
-        }
+        for (int axis = 0; axis < 3; axis++)
+            screw_add_square(supports[model_component(model, hold->node)].normal,
+                             screw_at(model, u, hold->node, held_part(hold, unit_axis(axis))));
     team_sum(model->team, (double *)supports,
              body->piece.component_total * (int)(sizeof(Support) / sizeof(double)));
 }
@@ -191,12 +180,12 @@ static void balance_part_by_part(const Model *model, const Body *body, const Vec
     const Index parts = body->piece.component_total;
     Support *supports = NEW(scratch, Support, parts);
     for (Index node = body->first_node; node < body->end_node; node++) {
-        add_screw(&supports[model_component(model, node)].lack, 1,
+        screw_add(&supports[model_component(model, node)].lack, 1,
                   screw_at(model, u, node, outer[node]));
         imbalance[node] = add(imbalance[node], outer[node]);
     }
     EACH_HOLD_ON (body, hold)
-        add_screw(&supports[model_component(model, hold->node)].lack, -1,
+        screw_add(&supports[model_component(model, hold->node)].lack, -1,
                   screw_at(model, u, hold->node, held_part(hold, imbalance[hold->node])));
     sum_supports(model, body, u, supports);
     Screw *motions = NEW(scratch, Screw, parts);

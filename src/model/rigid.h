@@ -68,6 +68,12 @@ static inline void part_set(const RigidPart *part, Vec3 *field, Quartet values) 
         field[part->home.node + k] = values.at[k];
 }
 
+// From its centre to its masses, at displacements u.
+static inline Quartet part_arms(const RigidPart *part, const Vec3 *u) {
+    const Quartet values = part_values(part, u);
+    return rigid_arms(&part->shape, &values);
+}
+
 // Of one of a rigid body's nodes.
 static inline const RigidPart *part_at(const Model *model, Index node) {
     return &model_body(model, node)->parts[model_component(model, node)];

@@ -213,8 +213,7 @@ static void check_fit(const Constraints *constraints, const Vec3 *u) {
 void rigids_impose_targets(const Constraints *constraints, Vec3 *u) {
     EACH_OWN_PART (constraints->model, part)
         part_set(part, u, on_targets(constraints, part, part_values(part, u)));
-    rigids_spread(constraints->model, u);
-    reduced_place(constraints->model, u);
+    followers_place(constraints->model, u);
     check_fit(constraints, u);
 }
 
@@ -242,12 +241,9 @@ void rigids_impose_rates(const Constraints *constraints, const Vec3 *u, Vec3 *v,
             centripetal.at[k] = cross(spin, cross(spin, motions.arms.at[k]));
         part_set(part, a, imposed(&motions, part_values(part, a), &centripetal, true));
     }
-    rigids_spread(constraints->model, v);
-    reduced_spread(constraints->model, u, v);
-    if (!a)
-        return;
-    rigids_spread(constraints->model, a);
-    reduced_spread(constraints->model, u, a);
+    followers_spread(constraints->model, u, v);
+    if (a)
+        followers_spread(constraints->model, u, a);
 }
 
 void rigids_keep_free(const Constraints *constraints, const Vec3 *u, Vec3 *field) {
@@ -257,7 +253,7 @@ void rigids_keep_free(const Constraints *constraints, const Vec3 *u, Vec3 *field
         const Quartet values = part_values(part, field);
         part_set(part, field, free_part(&motions, &values));
     }
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         for (Index node = body->first_node; has_frames(body) && node < body->end_node; node++)
             field[node] = vec3(0, 0, 0);
 }
@@ -295,8 +291,7 @@ void rigids_follow_move(const Model *model, const Vec3 *u, Vec3 *moved) {
         if (norm(rigid_spin(&arms, &way)) > MOST_RADIANS)
             moved[part->home.node].x = NAN;
     }
-    rigids_spread(model, moved);
-    reduced_place(model, moved);
+    followers_place(model, moved);
 }
 
 void rigids_restore(const Constraints *constraints, bool is_on_targets, Vec3 *u) {
@@ -306,8 +301,7 @@ void rigids_restore(const Constraints *constraints, bool is_on_targets, Vec3 *u)
                  is_on_targets ? on_targets(constraints, part, strained)
                                : rigid_nearest(&part->shape, &strained));
     }
-    rigids_spread(constraints->model, u);
-    reduced_place(constraints->model, u);
+    followers_place(constraints->model, u);
     if (!is_on_targets || !constraints->rigid)
         return;
     check_fit(constraints, u);

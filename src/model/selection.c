@@ -70,17 +70,18 @@ static void pick_ends(const Selector *selector) {
 }
 
 // A box takes in what round-off has put just outside it.
+double where_value(const Selection *where, Bounds bounds, Vec3 point) {
+    if (where->kind != WHERE_BOX)
+        return where->kind == WHERE_ALL ? 1 : expression_value(where->expression, point, 0);
+    const Vec3 margin = scale(1e-9 * bounds_diagonal(bounds), vec3(1, 1, 1));
+    return bounds_enclose((Bounds){sub(where->min, margin), add(where->max, margin)},
+                          (Bounds){point, point});
+}
+
 static bool picks_point(const Selector *selector, Index vertex) {
     const Selection *where = selector->where;
     const Body *body = selector->body;
-    const Vec3 point = body->piece.mesh.points[vertex];
-    if (where->kind == WHERE_BOX) {
-        const Vec3 margin = scale(1e-9 * bounds_diagonal(body->bounds), vec3(1, 1, 1));
-        return bounds_enclose((Bounds){sub(where->min, margin), add(where->max, margin)},
-                              (Bounds){point, point});
-    }
-    const double value =
-        where->kind == WHERE_ALL ? 1 : expression_value(where->expression, point, 0);
+    const double value = where_value(where, body->bounds, body->piece.mesh.points[vertex]);
     if (isnan(value))
         complain(selector->scope, body->piece.vertex_id[vertex], where->place,
                  "the `where` of %s is not a number in %s", selector->owner,
@@ -297,4 +298,12 @@ Patch select_patch(Scope *scope, const Model *model, const Body *body, const Sel
     }
     scope_close(selector.scratch);
     return patch;
+}
+
+const int *mark_selected(Scope *scope, const Model *model, const Patch *points) {
+    int *is_selected = NEW(scope, int, model->layout->count);
+    for (Index k = 0; k < points->count; k++)
+        is_selected[points->nodes[k]] = true;
+    halo_share(&model->layout->halo, sizeof(int), is_selected);
+    return is_selected;
 }

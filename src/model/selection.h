@@ -1,5 +1,5 @@
-// What a `where` picks of a body. Both functions are collective, and refuse an empty selection;
-// `owner` says whose it is, as in "constraint 'wall'".
+// What a `where` picks of a body. The two that select are collective, and refuse an empty
+// selection; `owner` says whose it is, as in "constraint 'wall'".
 #pragma once
 
 #include "model/model.h"
@@ -29,3 +29,9 @@ Patch select_nodes(Scope *scope, const Model *model, const Body *body, const Sel
 // A group gives its own cells; any other selection, the simplices whose corners it all picks.
 Patch select_patch(Scope *scope, const Model *model, const Body *body, const Selection *where,
                    PatchKind kind, const char *owner);
+
+// Collective. For each node, ghosts included, whether it is among those that the ranks selected.
+const int *mark_selected(Scope *scope, const Model *model, const Patch *points);
+
+// Not zero if a box or an expression picks a point of a mesh with these bounds. It may be NaN.
+double where_value(const Selection *where, Bounds bounds, Vec3 point);

@@ -1,7 +1,7 @@
 #include "model/skin_tension.h"
 
 #include "model/constraints.h"
-#include "model/elasticity.h"
+#include "model/placing.h"
 #include "parallel/skin.h"
 #include "physics/solid/surface_tension.h"
 
@@ -12,11 +12,7 @@ static const bool *find_cuts(Scope *scope, const Model *model, const Body *body,
         const SceneConstraint *given = &model->scene->constraints[c];
         if (!given->is_symmetry || &model->bodies[given->body] != body)
             continue;
-        const Patch *selected = &model->constraints->selected[c];
-        int *is_held = NEW(scope, int, model->layout->count);
-        for (Index k = 0; k < selected->count; k++)
-            is_held[selected->nodes[k]] = true;
-        halo_share(&model->layout->halo, sizeof(int), is_held);
+        const int *is_held = mark_selected(scope, model, &model->constraints->selected[c]);
         for (Index f = 0; f < skin->count; f++) {
             const Index *at = skin->vertices + skin->size * f;
             is_cut[f] |= is_held[body->node[at[0]]] && is_held[body->node[at[1]]] &&
@@ -52,8 +48,7 @@ static bool has_surface_tension(const Body *body) {
 }
 
 void add_surface_tension(Model *model) {
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         if (!has_surface_tension(body))
             continue;
         Scope *scratch = scope_open(model->scope);

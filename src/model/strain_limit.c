@@ -1,8 +1,8 @@
 #include "model/strain_limit.h"
 
 #include "base/loop.h"
-#include "model/elasticity.h"
 #include "model/memory.h"
+#include "model/placing.h"
 #include "model/provot.h"
 #include "model/sites.h"
 #include "model/window.h"
@@ -192,8 +192,7 @@ static void add_barrier(Model *model, const Body *body, Vec3 *start) {
 // A limited shell bears any force: one too great tears the limit, and is no instability.
 void add_strain_limits(Model *model) {
     Vec3 *start = NULL;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         if (body->scene->strain_limit == 0)
             continue;
         start = start ? start : model_field(model->scope, model);

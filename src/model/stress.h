@@ -1,5 +1,5 @@
-// Stress and strain, for the results. `u` must hold the ghosts' values. Only the last function is
-// collective.
+// Stress and strain, for the results. `u` must hold the ghosts' values. model_tensor() and
+// warn_of_inversion() are collective.
 #pragma once
 
 #include "model/model.h"

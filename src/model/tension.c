@@ -1,8 +1,7 @@
 #include "model/tension.h"
 
 #include "base/loop.h"
-#include "model/elasticity.h"
-#include "model/memory.h"
+#include "model/placing.h"
 #include "physics/rod/stretch.h"
 
 #include <stdio.h>

@@ -1,7 +1,6 @@
 #include "model/tracker.h"
 
 #include "base/symmetric.h"
-#include "model/clock.h"
 #include "model/constraints.h"
 #include "model/loads.h"
 
@@ -39,7 +38,7 @@ static void find_mobilities(Tracker *tracker) {
         EACH_MEMBER (member, patchwork, p)
             sums[p] = add_scaled_matrix(sums[p],
                                         member->weight * member->weight / model->mass[member->node],
-                                        member_freedom(patchwork, member));
+                                        node_freedom(tracker->model, member->node));
     team_sum(model->team, (double *)sums, 9 * patchwork->count);
     for (Index p = 0; p < patchwork->count; p++)
         tracker->mobilities[p] =
@@ -84,12 +83,8 @@ static Index note_gaps(Tracker *tracker, const Vec3 *u, bool all_lag) {
     return worst;
 }
 
-static bool tracks_at(const Tracker *tracker, double time) {
-    return !is_later(tracker->model->scene, time, tracker->body->scene->track.until);
-}
-
 bool tracker_has_other_guide(Tracker *tracker, Span span, double slack) {
-    if (!tracks_at(tracker, span.to))
+    if (!is_tracked_at(tracker->model, tracker->body, span.to))
         return false;
     sample_guide(tracker, span.from);
     bool differs = false;
@@ -205,7 +200,7 @@ void tracker_aim(Tracker *tracker, double time, double duration) {
     PatchState *now = tracker->now;
     const PatchState *past = tracker->past;
     tracker->time = time;
-    tracker->is_active = tracks_at(tracker, time);
+    tracker->is_active = is_tracked_at(tracker->model, tracker->body, time);
     for (Index p = 0; p < count; p++)
         now[p] = tracker->is_active ? past[p] : (PatchState){0};
     if (!tracker->is_active)
@@ -230,5 +225,5 @@ void tracker_kick(const Tracker *tracker, const Vec3 *impulses, double factor, V
         EACH_MEMBER (member, patchwork, p)
             field[member->node] = add_scaled(
                 field[member->node], factor * member->weight / tracker->model->mass[member->node],
-                apply(member_freedom(patchwork, member), impulses[p]));
+                apply(node_freedom(tracker->model, member->node), impulses[p]));
 }

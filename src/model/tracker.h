@@ -2,6 +2,7 @@
 // ranks have all of it, and every function is collective.
 #pragma once
 
+#include "model/clock.h"
 #include "model/guide.h"
 #include "model/patchwork.h"
 
@@ -50,6 +51,12 @@ struct Tracker {
 
 #define EACH_TRACKER(model, each) /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */  \
     for (Tracker *each = (model)->trackers; (each); (each) = (each)->next)
+
+// Not collective.
+static inline bool is_tracked_at(const Model *model, const Body *body, double time) {
+    const SceneTrack *track = &body->scene->track;
+    return track->guide.given && !is_later(model->scene, time, track->until);
+}
 
 Tracker *tracker_create(Model *model, const Body *body);
 

@@ -187,8 +187,7 @@ static void rehearse_guide(const Tracker *tracker) {
 }
 
 void add_tracking(Model *model) {
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         if (!body->scene->track.guide.given)
             continue;
         Tracker *tracker = tracker_create(model, body);

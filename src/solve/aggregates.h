@@ -12,8 +12,7 @@ typedef struct {
 } Aggregates;
 
 // Collective. Of about `size` vertices each, and connected without the links, so that each has
-// just six rigid motions. Any other node joins
-// its `anchor`.
+// just six rigid motions. Any other node joins its `anchor`.
 Aggregates aggregates_create(Scope *scope, const Team *team, const BlockMatrix *matrix,
                              const Placement *placement, int size);
 

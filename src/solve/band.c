@@ -50,7 +50,7 @@ static void order_nodes(Scope *scope, Band *band) {
     Scope *scratch = scope_open(scope);
     char *marks = NEW(scratch, char, model->layout->owned);
     *APPEND(scope, band->cuts) = 0;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         for (Index node = has_frames(body) ? body->end_node : body->first_node;
              is_banded(body) && node < body->end_of_packs; node++) {
             const Index listed = band->nodes.count;
@@ -174,7 +174,7 @@ static void solve_task(const void *context, Index task) {
 
 void band_apply(Band *band, const Vec3 *residual, Vec3 *correction) {
     const Model *model = band->model;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         for (Index node = body->first_node; is_banded(body) && node < body->end_of_packs; node++)
             correction[node] = vec3(0, 0, 0);
     band->residual = residual;

@@ -45,11 +45,11 @@ static void gather(const Team *team, Stretches stretches, MPI_Datatype type, con
 
 Coarse *coarse_create(Scope *scope, const Team *team, const Aggregates *aggregates) {
     Coarse *coarse = NEW(scope, Coarse, 1);
-    *coarse = (Coarse){scope, team, aggregates, .matrix = {scope, team, MODES}};
+    *coarse = (Coarse){scope, team, aggregates, .matrix = {scope, team, RIGID_MODES}};
     PetscBool chosen;
     PETSC(scope, PetscOptionsHasName(NULL, NULL, "-coarse_pc_type", &chosen));
     if (!chosen && aggregates->total <= LIMIT_FACTORED_AGGREGATES) {
-        coarse->numbers = stretches_of(scope, team, MODES * aggregates->count);
+        coarse->numbers = stretches_of(scope, team, RIGID_MODES * aggregates->count);
         coarse->motions = NEW(scope, RigidMotion, aggregates->total);
         return coarse;
     }
@@ -119,8 +119,8 @@ static bool update_factor(const Coarse *coarse, const Block6 *own) {
     const Aggregates *aggregates = coarse->aggregates;
     const Index *first = coarse->pattern.first + aggregates->first_id;
     Scope *scratch = scope_open(coarse->scope);
-    const Stretches numbers =
-        stretches_of(scratch, coarse->team, MODES * MODES * (first[aggregates->count] - first[0]));
+    const Stretches numbers = stretches_of(
+        scratch, coarse->team, RIGID_MODES * RIGID_MODES * (first[aggregates->count] - first[0]));
     Block6 *blocks = NEW(scratch, Block6, coarse->pattern.first[aggregates->total]);
     gather(coarse->team, numbers, MPI_DOUBLE, own, blocks);
     const bool is_definite = block_cholesky_factor(coarse->factor, blocks);
@@ -185,10 +185,10 @@ PetscErrorCode coarse_solve(const Coarse *coarse, RigidMotion *motions) {
     PetscScalar *rhs;
     const PetscScalar *solution;
     PetscCall(VecGetArrayWrite(coarse->rhs, &rhs));
-    PetscCall(PetscArraycpy(rhs, (PetscScalar *)motions, MODES * aggregates->count));
+    PetscCall(PetscArraycpy(rhs, (PetscScalar *)motions, RIGID_MODES * aggregates->count));
     PetscCall(VecRestoreArrayWrite(coarse->rhs, &rhs));
     PetscCall(PCApply(coarse->multigrid, coarse->rhs, coarse->solution));
     PetscCall(VecGetArrayRead(coarse->solution, &solution));
-    PetscCall(PetscArraycpy((PetscScalar *)motions, solution, MODES * aggregates->count));
+    PetscCall(PetscArraycpy((PetscScalar *)motions, solution, RIGID_MODES * aggregates->count));
     return VecRestoreArrayRead(coarse->solution, &solution);
 }

@@ -69,7 +69,7 @@ static PetscErrorCode set_methods(KSP ksp) {
 // PETSc reads its options' names in any case.
 static bool is_understood(const char *word) {
     static const char *const watching[] = {"-ksp_monitor", "-ksp_converged_reason", "-ksp_view"};
-    for (size_t k = 0; k < sizeof watching / sizeof *watching; k++)
+    for (int k = 0; k < COUNT_OF(watching); k++)
         if (strcasecmp(word, watching[k]) == 0)
             return true;
     return strncasecmp(word, "-ksp_", 5) != 0 && strncasecmp(word, "-pc_", 4) != 0;

@@ -23,10 +23,9 @@ typedef struct {
 static void multiply_mass(void *argument) {
     const Solver *solver = argument;
     const Model *model = solver->vibration->model;
-    layout_share(model->layout, solver->in);
-    for (Index node = 0; node < model->layout->owned; node++)
-        solver->out[node] = scale(model->mass[node], solver->in[node]);
-    inertia_add_excess(model, solver->in, solver->out);
+    Scope *scratch = scope_open(solver->scope);
+    model_copy_field(model, inertia_times(scratch, model, solver->in), solver->out);
+    scope_close(scratch);
 }
 
 static void multiply_stiffness(void *argument) {

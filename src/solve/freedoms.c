@@ -30,8 +30,7 @@ Freedoms freedoms_create(Scope *scope, const Model *model, const Vec3 *u, const 
     for (Index node = 0; node < model->layout->owned; node++) {
         if (is_mass(model, node))
             continue;
-        const Mat3 *held = model->constraints->freedom[node];
-        Mat3 projector = held ? *held : diagonal(1);
+        Mat3 projector = node_freedom(model, node);
         for (int i = 0; i < 3; i++)
             if (is_idle[3 * node + i])
                 projector.row[i] = vec3(0, 0, 0);

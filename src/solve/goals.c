@@ -90,7 +90,7 @@ static double body_excess(const Goals *goals, int body, double slack) {
                : 0;
 }
 
-double excess(const Goals *goals, double slack) {
+double worst_excess(const Goals *goals, double slack) {
     double worst = 0;
     for (int b = 0; b < goals->equations->model->scene->body_count; b++)
         worst = fmax(worst, body_excess(goals, b, slack));

@@ -25,7 +25,7 @@ void goals_follow(Goals *goals, bool has_improved);
 double residual_goal(const Goals *goals, int body);
 
 // The worst body's residual over its goal. With `slack`, round-off counts so many times.
-double excess(const Goals *goals, double slack);
+double worst_excess(const Goals *goals, double slack);
 
 // Whether every body is within its goal, or is a buckling shell that has all but stopped moving.
 bool is_good_enough(const Goals *goals);

@@ -124,7 +124,7 @@ static PetscErrorCode test_bodies(KSP ksp, PetscInt iteration, PetscReal length,
 // n² for a solid and n^1.5 for a shell of n unknowns.
 static PetscInt iterations_worth_a_factor(const Model *model) {
     double solid = 0, shell = 0;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         *(body->piece.dimension == TETS ? &solid : &shell) +=
             3 * (double)(!is_reduced(body) * body->piece.vertex_total + body->packs.set.total);
     return (PetscInt)fmax(250, fmax(solid / 100, 1.5 * sqrt(shell)));
@@ -156,8 +156,7 @@ static void refuse_options(const Linear *linear, PetscErrorCode code) {
 static void fill_vector(const Linear *linear, Vec vector, const Vec3 *values) {
     PetscScalar *entries;
     PETSC(linear->scope, VecGetArrayWrite(vector, &entries));
-    for (Index node = 0; node < linear->model->layout->owned; node++)
-        ((Vec3 *)entries)[node] = values[node];
+    model_copy_field(linear->model, values, (Vec3 *)entries);
     PETSC(linear->scope, VecRestoreArrayWrite(vector, &entries));
 }
 
@@ -292,7 +291,7 @@ static bool all_are_banded(const Model *model) {
 
 static GlobalId vertices_in_solids(const Model *model) {
     GlobalId count = 0;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         if (body->piece.dimension == TETS && !is_reduced(body))
             count += body->piece.vertex_total;
     return count;
@@ -412,8 +411,7 @@ bool linear_solve(Linear *linear, const Vec3 *u, const Vec3 *rhs, const double *
         patch_operator_polish(linear->patch_operator, linear->rhs, linear->solution);
     const PetscScalar *solution;
     PETSC(linear->scope, VecGetArrayRead(linear->solution, &solution));
-    for (Index node = 0; node < linear->model->layout->owned; node++)
-        x[node] = ((const Vec3 *)solution)[node];
+    model_copy_field(linear->model, (const Vec3 *)solution, x);
     PETSC(linear->scope, VecRestoreArrayRead(linear->solution, &solution));
     return reason > 0 || reason == KSP_DIVERGED_ITS;
 }

@@ -177,7 +177,7 @@ static bool try_hessian(Newton *newton, double reduction) {
              "step %lld: convexity %.2g, %lld Krylov iterations, share %.3g taken, residual %.3g "
              "times its goal%s",
              (long long)newton->equations->state->step + 1, newton->blend.convexity,
-             (long long)krylov, share, excess(&newton->goals, 1),
+             (long long)krylov, share, worst_excess(&newton->goals, 1),
              newton->keeps_matrix ? ", with the same matrix" : "");
     return share > 0;
 }
@@ -238,7 +238,7 @@ static void revise(Newton *newton, bool has_moved) {
         evaluate_anew(newton, has_moved);
     if (newton->verdict.has_changed && newton->monitor)
         note(model->scope, "  revised: share %.3g of the way is free, residual %.3g times its goal",
-             newton->verdict.share, excess(&newton->goals, 1));
+             newton->verdict.share, worst_excess(&newton->goals, 1));
 }
 
 // Making a matrix and its preconditioner costs more than a solve does. An old one lowers the
@@ -303,8 +303,8 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
         }
         const bool may_end = search->arrived && !newton->verdict.is_blocked;
         // Round-off is only estimated, so a residual that stalls near it has reached it too.
-        const double now = excess(&newton->goals, 1);
-        const bool near_round_off = may_end && excess(&newton->goals, 30) <= 1;
+        const double now = worst_excess(&newton->goals, 1);
+        const bool near_round_off = may_end && worst_excess(&newton->goals, 30) <= 1;
         newton->converged =
             (may_end && is_good_enough(&newton->goals)) || (near_round_off && now > before / 2);
         if (newton->converged) {
@@ -329,7 +329,7 @@ bool newton_solve(Newton *newton, double lookahead, Interruption interruption) {
         goals_follow(&newton->goals, has_improved);
         if (!has_improved)
             return newton->converged = may_end && !newton->verdict.is_blocked &&
-                                       (near_round_off || excess(&newton->goals, 30) <= 1);
+                                       (near_round_off || worst_excess(&newton->goals, 30) <= 1);
     }
     return false;
 }

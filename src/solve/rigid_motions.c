@@ -8,8 +8,7 @@ Placement placement_create(Scope *scope, const Model *model) {
     const bool has_angles = model->layout->total > model->vertex_total;
     Placement placement = {model->layout->owned, model->anchor, model_field(scope, model),
                            has_angles ? NEW(scope, Mat3, model->layout->owned) : NULL};
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         if (is_banded(body) && !placement.is_banded)
             placement.is_banded = NEW(scope, bool, model->layout->owned);
         for (Index node = body->first_node; is_banded(body) && node < body->end_of_packs; node++)
@@ -40,8 +39,8 @@ void write_node_motion(const void *context, int mode, Vec3 *rows) {
 // PETSc wants them orthonormal.
 void attach_rigid_motions(Scope *scope, Mat matrix, MotionWriter write, const void *context) {
     Scope *scratch = scope_open(scope);
-    Vec motions[MODES];
-    for (int m = 0; m < MODES; m++) {
+    Vec motions[RIGID_MODES];
+    for (int m = 0; m < RIGID_MODES; m++) {
         PETSC(scratch, MatCreateVecs(matrix, &motions[m], NULL));
         petsc_own(scratch, motions[m]);
         PetscScalar *values, overlap;
@@ -55,8 +54,8 @@ void attach_rigid_motions(Scope *scope, Mat matrix, MotionWriter write, const vo
         PETSC(scratch, VecNormalize(motions[m], NULL));
     }
     MatNullSpace space;
-    PETSC(scratch, MatNullSpaceCreate(PetscObjectComm((PetscObject)matrix), PETSC_FALSE, MODES,
-                                      motions, &space));
+    PETSC(scratch, MatNullSpaceCreate(PetscObjectComm((PetscObject)matrix), PETSC_FALSE,
+                                      RIGID_MODES, motions, &space));
     petsc_own(scratch, space);
     PETSC(scratch, MatSetNearNullSpace(matrix, space));
     scope_close(scratch);

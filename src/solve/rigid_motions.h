@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "physics/rigid/quartet.h"
 
 // A translation t and a small turn ω move a vertex by t + ω × position, and angles by axes ω.
 typedef struct {
@@ -17,10 +18,8 @@ Placement placement_create(Scope *scope, const Model *model);
 // `u` must hold the ghosts' values.
 void placement_update(const Placement *placement, const Model *model, const Vec3 *u);
 
-// Three translations, and then three turns about the origin.
-enum { MODES = 6 };
-
-// Writes one of them over this rank's rows of a matrix.
+// Writes one of the RIGID_MODES over this rank's rows of a matrix: three translations, and then
+// three turns about the origin.
 typedef void (*MotionWriter)(const void *context, int mode, Vec3 *rows);
 
 // That of a Placement.

@@ -2,11 +2,6 @@
 
 #include "model/constraints.h"
 
-static Quartet arms_at(const RigidPart *part, const Vec3 *u) {
-    const Quartet values = part_values(part, u);
-    return rigid_arms(&part->shape, &values);
-}
-
 static Vec3 moment_of(const RigidPart *part, const Quartet *arms, const Vec3 *field) {
     const Quartet values = part_values(part, field);
     return rigid_moment(arms, &values);
@@ -22,7 +17,7 @@ const RateMoments *spin_rates_note(Scope *scope, const Model *model, const State
     RateMoments *moments = NEW(scope, RateMoments, model->own_parts.count);
     for (Index p = 0; p < model->own_parts.count; p++) {
         const RigidPart *part = model->own_parts.items[p];
-        const Quartet arms = arms_at(part, state->u);
+        const Quartet arms = part_arms(part, state->u);
         moments[p] =
             (RateMoments){moment_of(part, &arms, state->v), moment_of(part, &arms, state->a),
                           moment_of(part, &arms, state->carried)};
@@ -46,7 +41,7 @@ void spin_rates_finish(const Model *model, const RateMoments *before, Scheme s, 
     const double share = (1 - s.alpha_f) / (1 - s.alpha_m);
     for (Index p = 0; p < model->own_parts.count; p++) {
         const RigidPart *part = model->own_parts.items[p];
-        const Quartet arms = arms_at(part, u);
+        const Quartet arms = part_arms(part, u);
         const Vec3 carried = carried_moment(before[p], s, moment_of(part, &arms, state->a));
         const Vec3 mean = add_scaled(scale(1 - s.gamma, before[p].of_carried), s.gamma, carried);
         set_moment(part, &arms, add_scaled(before[p].of_v, h, mean), state->v);
@@ -55,7 +50,7 @@ void spin_rates_finish(const Model *model, const RateMoments *before, Scheme s, 
     constraints_impose_rates(model->constraints, u, state->v, state->a);
     for (Index p = 0; p < model->own_parts.count; p++) {
         const RigidPart *part = model->own_parts.items[p];
-        const Quartet arms = arms_at(part, u);
+        const Quartet arms = part_arms(part, u);
         add_to_carried(part, share, state);
         set_moment(part, &arms, carried_moment(before[p], s, moment_of(part, &arms, state->a)),
                    state->carried);

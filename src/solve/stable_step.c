@@ -54,8 +54,7 @@ static void apply_damping(const Operator *op, const Vec3 *x, Vec3 *product) {
 // M⁻¹ K x or M⁻¹ C x, in the free directions.
 static void apply_operator(const Operator *op, Vec3 *x, Vec3 *product) {
     const Model *model = op->model;
-    rigids_spread(model, x);
-    reduced_spread(model, op->u, x);
+    followers_spread(model, op->u, x);
     layout_share(model->layout, x);
     (op->role == ROLE_ELASTIC ? apply_stiffness : apply_damping)(op, x, product);
     model_gather(model, op->u, product);

@@ -4,37 +4,29 @@
 #include "model/constraints.h"
 #include "model/loads.h"
 #include "model/motion.h"
+#include "model/screw.h"
+#include "model/tracker.h"
 
-// A rigid motion, or the force and moment that work on it. Arms are in units of the body's size.
-enum { TRANSLATIONS = 3, MOTIONS = 6 };
-
-typedef struct {
-    double at[MOTIONS];
-} Screw;
+enum { TRANSLATIONS = 3 };
 
 // Sums over the nodes of one connected part.
 typedef struct {
-    Screw held[MOTIONS]; // of s sᵀ, for the unit force s along each held direction
+    Screw held[RIGID_MODES]; // of s sᵀ, for the unit force s along each held direction
     Screw load;
     double magnitude; // of the loads
 } Part;
 
+// Arms are in units of the body's size.
 static Screw screw_of(const Body *body, Vec3 point, Vec3 force) {
     const Vec3 arm = scale(1 / bounds_diagonal(body->bounds), sub(point, body->bounds.min));
-    const Vec3 moment = cross(arm, force);
-    return (Screw){{force.x, force.y, force.z, moment.x, moment.y, moment.z}};
+    return screw_from(force, cross(arm, force));
 }
 
 static double screw_norm(Screw a) {
     double sum = 0;
-    for (int i = 0; i < MOTIONS; i++)
+    for (int i = 0; i < RIGID_MODES; i++)
         sum += a.at[i] * a.at[i];
     return sqrt(sum);
-}
-
-static void screw_add(Screw *sum, double factor, Screw a) {
-    for (int i = 0; i < MOTIONS; i++)
-        sum->at[i] += factor * a.at[i];
 }
 
 static Part *sum_parts(Scope *scope, const Model *model, const Body *body, const Vec3 *pressure) {
@@ -50,12 +42,9 @@ static Part *sum_parts(Scope *scope, const Model *model, const Body *body, const
         if (model_body(model, hold->node) != body || !is_point(model, hold->node))
             continue;
         Part *part = &parts[model_component(model, hold->node)];
-        for (int axis = 0; axis < 3; axis++) {
-            const Screw held = screw_of(body, model->rest[hold->node],
-                                        sub(unit_axis(axis), hold->freedom.row[axis]));
-            for (int i = 0; i < MOTIONS; i++)
-                screw_add(&part->held[i], held.at[i], held);
-        }
+        for (int axis = 0; axis < 3; axis++)
+            screw_add_square(part->held, screw_of(body, model->rest[hold->node],
+                                                  sub(unit_axis(axis), hold->freedom.row[axis])));
     }
     team_sum(model->team, (double *)parts,
              body->piece.component_total * (int)(sizeof(Part) / sizeof(double)));
@@ -85,17 +74,14 @@ static Screw beyond_constraints(Part part, Screw load, int motions) {
 }
 
 static Vec3 force_beyond_constraints(const Part *part, Vec3 force) {
-    const Screw left =
-        beyond_constraints(*part, (Screw){{force.x, force.y, force.z}}, TRANSLATIONS);
-    return vec3(left.at[0], left.at[1], left.at[2]);
+    return screw_force(beyond_constraints(*part, screw_from(force, vec3(0, 0, 0)), TRANSLATIONS));
 }
 
 // What is left of a part's load when the constraints have taken theirs and each plane pushes, but
 // never pulls, as it best can: Gauss and Seidel's method, projected.
 static Vec3 unresisted_force(Scope *scratch, const Scene *scene, double time, int body,
                              const Part *part) {
-    Vec3 left =
-        force_beyond_constraints(part, vec3(part->load.at[0], part->load.at[1], part->load.at[2]));
+    Vec3 left = force_beyond_constraints(part, screw_force(part->load));
     double *pushes = NEW(scratch, double, scene->obstacle_count);
     for (int sweep = 0; sweep < 10000 && norm(left) > 1e-9 * part->magnitude; sweep++)
         for (int o = 0; o < scene->obstacle_count; o++) {
@@ -138,7 +124,7 @@ static const char *find_lack(Scope *scratch, const Model *model, double time, in
     if (norm(left) > allowed)
         return scope_format(scratch, " against a net load of (%.3g, %.3g, %.3g)", left.x, left.y,
                             left.z);
-    const Screw moment = beyond_constraints(*part, part->load, MOTIONS);
+    const Screw moment = beyond_constraints(*part, part->load, RIGID_MODES);
     if (!touches && body_turns_little(&model->bodies[b]) && screw_norm(moment) > 100 * allowed)
         return " from turning under its loads, which a `linear` solid cannot follow";
     return NULL;
@@ -172,11 +158,6 @@ static void check_body(const Model *model, double time, int b, const Vec3 *press
     scope_close(scratch);
 }
 
-static bool is_tracked(const Model *model, int b, double time) {
-    const SceneTrack *track = &model->scene->bodies[b].track;
-    return track->guide.given && !is_later(model->scene, time, track->until);
-}
-
 void check_supports(Model *model, const SceneStage *stage) {
     Scope *scratch = scope_open(model->scope);
     constraints_activate(model->constraints, stage->end - 2 * instant_at(model->scene, stage->end));
@@ -186,7 +167,7 @@ void check_supports(Model *model, const SceneStage *stage) {
                       .other = model_field(scratch, model)};
     model_forces(model, model_field(scratch, model), NULL, &at_rest);
     for (int b = 0; b < model->scene->body_count; b++)
-        if (!is_tracked(model, b, stage->end) &&
+        if (!is_tracked_at(model, &model->bodies[b], stage->end) &&
             (model->scene->constraint_count + model->scene->obstacle_count == 0 ||
              !(may_be_caught(model, b) || scene_ties(model->scene, b, model->constraints->since))))
             check_body(model, stage->end, b, at_rest.other);

@@ -7,7 +7,7 @@
 
 // The forces and moments that each of the six motions causes, each in three lanes.
 typedef struct PaddedBlock {
-    Wide linear[MODES], angular[MODES];
+    Wide linear[RIGID_MODES], angular[RIGID_MODES];
 } PaddedBlock;
 
 // Every rank repeats the coarse solve, whose cost grows faster than its size, while larger
@@ -98,7 +98,7 @@ static void invert_diagonal(const void *context, Index begin, Index end, double 
 
 // The six columns of A P in one row, over the columns of one aggregate. The fourth lanes are junk.
 typedef struct {
-    Wide of_mode[MODES];
+    Wide of_mode[RIGID_MODES];
 } ModeForces;
 
 ALWAYS_INLINE void add_block_times_lever(const Block *block, const Lever *lever, ModeForces *sums) {
@@ -120,7 +120,7 @@ ALWAYS_INLINE void add_projected(const Lever *lever, const ModeForces *forces, P
     const double *numbers = (const double *)lever;
     const Wide rows[3] = {wide_load(numbers), wide_load(numbers + 3), wide_load(numbers + 6)};
 #pragma GCC unroll 6
-    for (int mode = 0; mode < MODES; mode++) {
+    for (int mode = 0; mode < RIGID_MODES; mode++) {
         const Wide force = forces->of_mode[mode];
         sums->linear[mode] += lever->shift * force;
         sums->angular[mode] += force[0] * rows[0] + force[1] * rows[1] + force[2] * rows[2];
@@ -156,12 +156,12 @@ static void project_rows(const void *context, Index a) {
             project_row(self, p, row, self->sums + first);
     }
     for (Index k = first; k < end; k++)
-        for (int mode = 0; mode < MODES; mode++) {
+        for (int mode = 0; mode < RIGID_MODES; mode++) {
             memcpy(self->blocks[k].column[mode], &self->sums[k].linear[mode], sizeof(Vec3));
             memcpy(self->blocks[k].column[mode] + 3, &self->sums[k].angular[mode], sizeof(Vec3));
         }
     // Nodes on one line have a turn that moves none of them; this keeps its pivot above round-off.
-    for (int mode = 0; mode < MODES; mode++)
+    for (int mode = 0; mode < RIGID_MODES; mode++)
         self->blocks[first + self->couplings.own_place[a]].column[mode][mode] += 1e-14 * stiffness;
 }
 

@@ -23,8 +23,7 @@ double field_dot(const Model *model, const Vec3 *x, const Vec3 *y) {
 // too far apart for one shift to serve all.
 static double find_slow_rate(const Model *model) {
     double bounds[2] = {-INFINITY, 0}; // less the least, and the largest
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         const double inertia = body->mass * pow(bounds_diagonal(body->bounds), 2);
         for (Index cell = 0; cell < piece_cell_count(&body->piece); cell++) {
             const Material *material = body_material(body, body->region[cell]);
@@ -44,7 +43,7 @@ static bool suits_cg(const Vibration *vibration, int count) {
     bool suits = vibration->target == 0 && count <= MOST_MODES_FOR_CG &&
                  team_total(model->team, 3.0 * model->layout->owned) >= FEWEST_FOR_CG &&
                  field_dot(model, vibration->u, vibration->u) == 0;
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
+    EACH_BODY (model, body)
         suits &= body->scene->type == BODY_SOLID && !body->moves_straight &&
                  body->size >= LEAST_BULK_FOR_CG * pow(bounds_diagonal(body->bounds), 3);
     return suits;
