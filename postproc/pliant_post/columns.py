@@ -138,10 +138,14 @@ def panels_of_quantity(quantity: str, columns: Sequence[Column]) -> list[Panel]:
     ]
 
 
+def one_each(columns: Sequence[Column]) -> list[Panel]:
+    return [Panel(c.name, c.quantity, {c.name: c.component}) for c in columns]
+
+
 def arrange(columns: Sequence[Column], run_count: int) -> list[Panel]:
     """Colour tells columns apart in one run. It tells several runs apart, a column to a panel."""
     if run_count > 1:
-        return [Panel(c.name, c.quantity, {c.name: c.component}) for c in columns]
+        return one_each(columns)
     quantities: dict[str, list[Column]] = {}
     for column in columns:
         quantities.setdefault(column.quantity, []).append(column)

@@ -15,7 +15,7 @@ def turn_between(start: Numbers, end: Numbers) -> Numbers:
     """The least rotation that takes one axis to another. Its entries are 0, 1 and -1."""
     if start @ end == 0:
         pivot = np.cross(start, end)
-        return np.outer(end, start) - np.outer(start, end) + np.outer(pivot, pivot)
+        return np.asarray(np.outer(end, start) - np.outer(start, end) + np.outer(pivot, pivot))
     pivot = np.roll(start, 1)
     return np.eye(3) if start @ end > 0 else 2 * np.outer(pivot, pivot) - np.eye(3)
 

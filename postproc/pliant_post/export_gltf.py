@@ -126,7 +126,7 @@ def key_times(clip: Clip, fps: float | None) -> Numbers:
     times = np.arange(len(clip.frames)) / fps if fps else clip.times - clip.times[0]
     if not (np.diff(times.astype(np.float32)) > 0).all():
         raise BadInput("some frames are too close in time for glTF's 7 digits; give --fps")
-    return times
+    return np.asarray(times)
 
 
 def describe(clip: Clip, meshes: list[Mesh], times: Numbers, file: IO[bytes]) -> Json:

@@ -43,11 +43,7 @@ def picture_of(panel: Panel, history: History, inches: tuple[float, float]) -> E
 
 def plots(chosen: Sequence[Column], history: History) -> list[Element]:
     # Krylov iterations would dwarf Newton's.
-    panels = [
-        panel
-        for part in ([[column] for column in chosen] if chosen[0].group == "solver" else [chosen])
-        for panel in columns.arrange(part, 1)
-    ]
+    panels = columns.one_each(chosen) if chosen[0].group == "solver" else columns.arrange(chosen, 1)
     if len(panels) == 1:
         return [picture_of(panels[0], history, WIDE_INCHES)]
     parts = in_pairs([picture_of(panel, history, NARROW_INCHES) for panel in panels[:MOST_PANELS]])

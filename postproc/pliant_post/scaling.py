@@ -84,6 +84,7 @@ def print_tables(series: Series) -> None:
 
 def as_text(cell: str) -> str:
     """A spreadsheet takes these starts for a formula, even in quotes. A path can start with ./"""
+    cell = cell.replace("\r", "?")  # which would end the row, and which csv does not quote
     return f"./{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
