@@ -11,7 +11,7 @@ for picture in "$@"; do
     [[ " ${PICTURES[*]} " == *" $picture "* ]] || die "there is no picture '$picture': try ${PICTURES[*]}"
 done
 
-install_build_packages "${PLOT_PACKAGES[@]}" "${RENDER_PACKAGES[@]}"
+install_build_packages "${POST_PACKAGES[@]}" "${RENDER_PACKAGES[@]}"
 build pliant
 export PATH=$PWD/build:$PATH
 

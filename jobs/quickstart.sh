@@ -6,7 +6,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
 
 (($# == 0)) || die "$0 takes no arguments: it installs, builds and runs input/beam.yaml"
 
-install_build_packages "${PLOT_PACKAGES[@]}"
+install_build_packages "${POST_PACKAGES[@]}"
 build pliant
 
 has_command mpirun || die "build/pliant is built, but there is no mpirun on the PATH to start it"

@@ -9,9 +9,9 @@ BUILD_PACKAGES=(cmake gcc libc6-dev make pkgconf libmetis-dev libfyaml-dev lib{e
 # These must all be built on one MPI, so whoever brings their own PETSc brings the others too.
 MPI_PACKAGES=(lib{petsc,slepc}-real-dev libopenmpi-dev openmpi-bin libhdf5-openmpi-dev libopenblas0)
 # shellcheck disable=SC2034 # for the scripts that source this one
-PLOT_PACKAGES=(python3-{numpy,matplotlib,yaml})
+POST_PACKAGES=(python3-{numpy,matplotlib,yaml,h5py,pil})
 # shellcheck disable=SC2034
-RENDER_PACKAGES=(python3-{h5py,pil} paraview python3-paraview xvfb xauth libgl1-mesa-dri ffmpeg)
+RENDER_PACKAGES=(paraview python3-paraview xvfb xauth libgl1-mesa-dri ffmpeg)
 # shellcheck disable=SC2034
 CHECKER_PACKAGES=(python3-{numpy,scipy,h5py,yaml})
 build_folder=build

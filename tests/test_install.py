@@ -10,7 +10,6 @@ import sys
 
 import pytest
 from harness import ENVIRONMENT, PROGRAM, pliant
-
 from pliant_post.cli import COMMANDS as POST_COMMANDS
 
 pytestmark = pytest.mark.slow

@@ -1,0 +1,3 @@
+repo:
+  namespace: pliant
+  api: v2.0
