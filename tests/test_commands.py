@@ -102,7 +102,8 @@ def test_terminal_gets_one_line_that_rewrites_itself(tmp_path, launcher):
             shown += os.read(reader, 1000)
         process.terminate()
     os.close(reader)
-    assert re.search(rb"left\033\[K\r +0 %", shown)
+    up_and_down = rb"\033\[A\r+\n" if launcher else b""
+    assert re.search(rb"left\033\[K" + up_and_down + rb"\r +0 %", shown)
 
 
 def test_layout_of_the_results(tmp_path):

@@ -8,7 +8,7 @@
 
 static struct {
     FILE *notes;
-    bool is_terminal, has_begun, line_is_open;
+    bool is_terminal, is_launched, has_begun, line_is_open;
     PliantProgress latest, shown;
     char stage[64]; // that was last shown
     double stage_shown_at;
@@ -25,9 +25,15 @@ static bool shows_on_terminal(void) {
            (!strncmp(target, "/dev/pts/", 9) || !strncmp(target, "/dev/tty", 8));
 }
 
+// Erases the rest of the line, and stays on it. Open MPI 5 passes on only whole lines, so under a
+// launcher the cursor goes up and comes back by a newline.
+static const char *open_ending(void) {
+    return console.is_launched ? "\033[K\033[A\n" : "\033[K";
+}
+
 void console_clear(void) {
     if (console.line_is_open)
-        fputs("\r\033[K", stdout);
+        printf("\r%s", open_ending());
     fflush(stdout);
     console.line_is_open = false;
 }
@@ -47,7 +53,7 @@ static void log_of_library(void *user, PliantLevel level, const char *line) {
 }
 
 static void end_line(void) {
-    fputs(console.is_terminal ? "\033[K" : "\n", stdout);
+    fputs(console.is_terminal ? open_ending() : "\n", stdout);
     fflush(stdout);
     console.line_is_open = console.is_terminal;
 }
@@ -98,6 +104,7 @@ static void show_progress(void *user, const PliantProgress *progress) {
 PliantObserver console_start(FILE *notes) {
     console.notes = notes;
     console.is_terminal = shows_on_terminal();
+    console.is_launched = !isatty(STDERR_FILENO);
     return (PliantObserver){log_of_library, notes ? show_progress : NULL};
 }
 

@@ -23,7 +23,7 @@ class Pliant(CMakePackage):  # type: ignore[misc]
     depends_on("pkgconfig", type="build")
 
     depends_on("mpi")
-    depends_on("petsc@3.18: +mpi +double ~complex ~int64")
+    depends_on("petsc@3.18: +mpi +double ~complex")
     depends_on("slepc@3.18:")
     depends_on("hdf5@1.10: +mpi")
     depends_on("metis@5: ~int64")
