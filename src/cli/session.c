@@ -21,6 +21,7 @@ Pliant *open_library(Scope *scope, PliantObserver observer) {
     if (!pliant)
         fail_system(scope, "out of memory");
     scope_defer(scope, destroy, pliant);
+    require(scope, pliant, pliant_share_petsc_options(pliant));
     return pliant;
 }
 

@@ -98,3 +98,13 @@ void contact_refuse_jump(Contact *contact, const State *state, bool is_dynamic) 
                       "Let the motion go on from where the checkpoint has it");
     scope_close(scratch);
 }
+
+void contact_follow_jump(Contact *contact, const State *state) {
+    if (!has_barrier(contact))
+        return;
+    Scope *scratch = scope_open(contact->model->scope);
+    const bool is_clear = faults_of_state(scratch, contact, state->u, state->time).count == 0;
+    scope_close(scratch);
+    if (!is_clear)
+        contact_start(contact, state);
+}

@@ -1,5 +1,5 @@
-// A run may go on with a motion that does not pass through its checkpoint's state: the work behind
-// contact_refuse_jump().
+// A run may go on with a motion that does not pass through its checkpoint's state, or with bodies
+// that a program has moved: the work behind contact_refuse_jump() and contact_follow_jump().
 #pragma once
 
 #include "contact/state.h"

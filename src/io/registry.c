@@ -7,12 +7,14 @@ typedef struct {
     const Slab *slab; // NULL for a number
     void *values;
     Records *records; // instead of values
+    bool *is_used;    // NULL if it always is
 } Variable;
 
 struct Registry {
     Scope *scope;
     const Team *team;
     LIST(Variable) variables;
+    bool *condition; // of those that are kept next
 };
 
 Registry *registry_create(Scope *scope, const Team *team) {
@@ -23,7 +25,12 @@ Registry *registry_create(Scope *scope, const Team *team) {
 
 static void keep(Registry *registry, Variable variable) {
     variable.dataset.name = scope_format(registry->scope, "%s", variable.dataset.name);
+    variable.is_used = registry->condition;
     *APPEND(registry->scope, registry->variables) = variable;
+}
+
+void keep_only_if(Registry *registry, bool *is_used) {
+    registry->condition = is_used;
 }
 
 void keep_rows(Registry *registry, const char *name, const Slab *slab, RowShape shape, void *rows) {
@@ -42,6 +49,8 @@ void registry_write(const Registry *registry, ParallelFile *file) {
     for (Index k = 0; k < registry->variables.count; k++) {
         const Variable *variable = &registry->variables.items[k];
         const Dataset dataset = variable->dataset;
+        if (variable->is_used && !*variable->is_used)
+            continue;
         if (variable->records)
             records_write(registry->team, file, dataset.name, variable->slab, variable->records);
         else if (variable->slab)
@@ -73,6 +82,8 @@ static void *load(Scope *scope, const Team *team, const StoredFile *file,
 }
 
 static void restore(const Team *team, const Variable *variable, void *stored) {
+    if (variable->is_used)
+        *variable->is_used = true;
     if (variable->records) {
         const Records *found = stored;
         memcpy(records_reset(variable->records, found->count), found->items,

@@ -1,5 +1,6 @@
 #include "model/angles.h"
 
+#include "model/constraints.h"
 #include "physics/shell/morley.h"
 
 Mat3 angle_axes(const Model *model, const Vec3 *u, Index node) {
@@ -88,6 +89,14 @@ typedef struct {
     double turn, rate;
 } Turning;
 
+// Of the plane through two vectors about the first, given their rates.
+static double spin_about(Slopes sides, Slopes rates) {
+    const Vec3 normal = cross(sides.along, sides.across);
+    const double length = norm(sides.along);
+    const Vec3 swing = add_scaled(rates.across, -dot(sides.across, normalized(sides.along)) / length, rates.along);
+    return dot(swing, normal) * length / dot(normal, normal);
+}
+
 static Turning initial_turning(const Body *body, const Side *side, Vec3 edge) {
     const SceneInitial *initial = &body->scene->initial;
     const Vec3 *points = body->piece.mesh.points;
@@ -95,31 +104,44 @@ static Turning initial_turning(const Body *body, const Side *side, Vec3 edge) {
     const Slopes moving = slopes_at(body, side, &initial->velocity);
     const Vec3 inward = sub(points[side->wing], add_scaled(points[side->low], 0.5, side->rest));
     const Vec3 along = add(side->rest, moved.along), across = add(inward, moved.across);
-    const Vec3 normal = cross(along, across), t = normalized(along);
-    const Vec3 swing = add_scaled(moving.across, -dot(across, t) / norm(along), moving.along);
-    return (Turning){bearing(edge, cross(normal, along)) - bearing(side->rest, inward),
-                     dot(swing, normal) * norm(along) / dot(normal, normal) +
-                         dot(initial->angular_velocity, t)};
+    return (Turning){bearing(edge, cross(cross(along, across), along)) - bearing(side->rest, inward),
+                     spin_about((Slopes){along, across}, moving) +
+                         dot(initial->angular_velocity, normalized(along))};
 }
 
 static Vec3 moved_between(const Body *body, const Vec3 *u, Index from, Index to) {
     return sub(u[body->node[to]], u[body->node[from]]);
 }
 
-// The angles start at zero, so the triangles remember how far they have turned from the normals.
-static void start_memory(const Body *body, Index cell, const Vec3 *u, const Vec3 *turns) {
-    const Index *corners = piece_cell(&body->piece, cell);
+static Slopes slopes_between(const Body *body, const Side *side, const Vec3 *field) {
+    return (Slopes){moved_between(body, field, side->low, side->high),
+                    moved_between(body, field, side->low, side->wing)};
+}
+
+// The side, and the way from its start to the wing. `u` may be NULL at rest.
+static Slopes sides_at(const Body *body, const Side *side, const Vec3 *u) {
     const Vec3 *points = body->piece.mesh.points;
+    const Slopes moved = u ? slopes_between(body, side, u) : (Slopes){0};
+    return (Slopes){add(side->rest, moved.along),
+                    add(sub(points[side->wing], points[side->low]), moved.across)};
+}
+
+static double turn_between(const Body *body, const Side *side, const Vec3 *from, const Vec3 *to) {
+    const Slopes before = sides_at(body, side, from), after = sides_at(body, side, to);
+    return bearing(after.along, after.across) - bearing(before.along, before.across);
+}
+
+// The angles stay as they are, so the triangle remembers how far it has turned from the normals.
+static void remember_jump(const Body *body, Index cell, const Vec3 *from, const Vec3 *to,
+                          const Vec3 *turns) {
+    const Index *corners = piece_cell(&body->piece, cell);
     MorleyMemory *memory = body_memory(body, cell);
     for (int n = 1; n < 3; n++)
-        memory->moved[n - 1] = moved_between(body, u, corners[0], corners[n]);
+        memory->moved[n - 1] = moved_between(body, to, corners[0], corners[n]);
     for (int k = 0; k < 3; k++) {
         const Side side = side_of(body, corners, k);
-        const Vec3 wing = sub(points[side.wing], points[side.low]);
-        const double turn = bearing(add(side.rest, moved_between(body, u, side.low, side.high)),
-                                    add(wing, moved_between(body, u, side.low, side.wing))) -
-                            bearing(side.rest, wing);
-        memory->turns[k] = side.sense * remainder(turn - turns[side.node].at[side.place], 2 * M_PI);
+        const double turn = turn_between(body, &side, from, to) - turns[side.node].at[side.place];
+        memory->turns[k] += side.sense * remainder(turn, 2 * M_PI);
     }
 }
 
@@ -147,6 +169,52 @@ void start_angles(const Model *model, const Body *body, State *state) {
         initial->jitter > 0 || vector_variables(&initial->displacement) & USES_POSITION;
     for (Index cell = 0; deforms && cell < piece_cell_count(piece); cell++)
         if (piece_cell_touches(piece, cell, model->team->rank))
-            start_memory(body, cell, state->u, turns);
+            remember_jump(body, cell, NULL, state->u, turns);
+    scope_close(scratch);
+}
+
+// A normal that is held stays. The mean is that of directions, so half a turn is like any other.
+void move_angles(const Model *model, const Body *body, const Vec3 *from, const Vec3 *to) {
+    const Piece *piece = &body->piece;
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *turns = model_field(scratch, model), *cosines = model_field(scratch, model);
+    for (Index cell = 0; cell < piece_cell_count(piece); cell++)
+        for (int k = 0; k < 3 && piece_cell_touches(piece, cell, model->team->rank); k++) {
+            const Side side = side_of(body, piece_cell(piece, cell), k);
+            const double turn = turn_between(body, &side, from, to);
+            turns[side.node].at[side.place] += sin(turn);
+            cosines[side.node].at[side.place] += cos(turn);
+            if (side.node < model->layout->owned && !isfinite(turn))
+                complain(model->scope, model_node_id(model, side.node), (Place){0},
+                         "the new displacement leaves an edge no length in %s",
+                         model_spot(model, side.node).text);
+        }
+    team_agree(model->team, model->scope);
+    for (Index node = body->end_node; node < body->end_of_packs; node++)
+        for (int place = 0; place < PACK_SIZE; place++)
+            turns[node].at[place] = atan2(turns[node].at[place], cosines[node].at[place]);
+    constraints_keep_free(model->constraints, turns);
+    layout_share(model->layout, turns);
+    for (Index cell = 0; cell < piece_cell_count(piece); cell++)
+        if (piece_cell_touches(piece, cell, model->team->rank))
+            remember_jump(body, cell, from, to, turns);
+    scope_close(scratch);
+}
+
+void follow_with_angles(const Model *model, const Body *body, const Vec3 *u, Vec3 *rates) {
+    const Piece *piece = &body->piece;
+    Scope *scratch = scope_open(model->scope);
+    Vec3 *sums = model_field(scratch, model), *counts = model_field(scratch, model);
+    for (Index cell = 0; cell < piece_cell_count(piece); cell++)
+        for (int k = 0; k < 3 && piece_cell_touches(piece, cell, model->team->rank); k++) {
+            const Side side = side_of(body, piece_cell(piece, cell), k);
+            sums[side.node].at[side.place] +=
+                norm(side.rest) *
+                spin_about(sides_at(body, &side, u), slopes_between(body, &side, rates));
+            counts[side.node].at[side.place]++;
+        }
+    for (Index node = body->end_node; node < body->end_of_packs; node++)
+        for (int place = 0; place < PACK_SIZE; place++)
+            rates[node].at[place] = sums[node].at[place] / fmax(counts[node].at[place], 1);
     scope_close(scratch);
 }

@@ -11,13 +11,14 @@ typedef struct {
 
 typedef struct {
     const SceneLoad *given;
+    const double *factor;
     Reach reach;
     LIST(Couple) items;
     Vec3 moment; // at the time last set
 } Couples;
 
 static WideVec gradient_moment(const Couples *couples, const Couple *couple) {
-    return to_lanes(scale(-couple->share, couples->moment));
+    return to_lanes(scale(-couple->share * *couples->factor, couples->moment));
 }
 
 static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
@@ -84,10 +85,10 @@ static void load_parts(Couples *couples, const Body *body, const Patch *selected
                 mount_on_part(&body->parts[p], body->parts[p].shape.center), share * shares[p]};
 }
 
-void add_couples(Model *model, const SceneLoad *given, const Patch *selected) {
+void add_couples(Model *model, const SceneLoad *given, const double *factor, const Patch *selected) {
     const Body *body = &model->bodies[given->body];
     Couples *couples = NEW(model->scope, Couples, 1);
-    *couples = (Couples){given, {model}};
+    *couples = (Couples){given, factor, {model}};
     (is_rigid(body) ? load_parts : load_segments)(couples, body, selected,
                                                   1 / team_total(model->team, selected->count));
     for (Index k = 0; k < couples->items.count; k++)

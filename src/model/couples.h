@@ -4,5 +4,5 @@
 #include "model/selection.h"
 
 // Collective. The selected vertices of a rod share it equally, and each passes its share to its
-// segments. So do those of a rigid body, to their parts.
-void add_couples(Model *model, const SceneLoad *given, const Patch *selected);
+// segments. So do those of a rigid body, to their parts. The factor must stay where it is.
+void add_couples(Model *model, const SceneLoad *given, const double *factor, const Patch *selected);

@@ -15,7 +15,7 @@ Vec3 load_value(const Load *load, Index node, double time) {
         complain(model->scope, model_node_id(model, node), given->place,
                  "load '%s' is not a finite number at t = %g on %s", given->name, time,
                  model_spot(model, node).text);
-    return value;
+    return scale(load->factor, value);
 }
 
 // ∫ f Nₙ dA / A on a triangle, for a load f that is linear between its corners.

@@ -60,6 +60,7 @@ State *lean_state(const Model *lean, const State *whole) {
     state->a = model_field(scope, lean);
     state->carried = model_field(scope, lean);
     lean_take_up(lean, state, whole);
+    lean->constraints->u = state->u;
     return state;
 }
 

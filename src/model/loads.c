@@ -191,45 +191,69 @@ static const double *own_force_limits(Scope *scope, const Load *load) {
     return limits;
 }
 
-static Load create_load(Model *model, const SceneLoad *given) {
+static void create_load(Model *model, const SceneLoad *given, Load *load) {
     static const PatchKind patches[] = {[LOAD_FORCE] = ANY_SIMPLICES,
                                         [LOAD_TRACTION] = SURFACE,
                                         [LOAD_PRESSURE] = FACING_SURFACE,
                                         [LOAD_WIND] = FACING_SURFACE};
     Scope *scope = model->scope;
-    Load load = {model, given};
+    *load = (Load){model, given, 1};
     const Body *body = &model->bodies[given->body];
     const char *owner = scope_format(scope, "load '%s'", given->name);
-    load.patch = given->kind == LOAD_MOMENT
+    load->patch = given->kind == LOAD_MOMENT
                      ? select_nodes(scope, model, body, &given->where, owner)
                      : select_patch(scope, model, body, &given->where, patches[given->kind], owner);
-    share_among_points(scope, &load);
+    share_among_points(scope, load);
     if (given->kind == LOAD_PRESSURE && model->bodies[given->body].scene->type == BODY_SHELL)
-        warn_of_opposed_faces(&load);
+        warn_of_opposed_faces(load);
     if (given->kind == LOAD_MOMENT)
-        add_couples(model, given, &load.patch);
+        add_couples(model, given, &load->factor, &load->patch);
     if (given->kind == LOAD_FORCE && given->where.kind == WHERE_ALL && is_rigid(body))
-        load_centers(scope, &load);
+        load_centers(scope, load);
     if (!follows_shape(given))
-        return load;
-    load.follower = follower_create(model, &load);
-    load.own_limits = own_force_limits(scope, &load);
-    return load;
+        return;
+    load->follower = follower_create(model, load);
+    load->own_limits = own_force_limits(scope, load);
+}
+
+static void keep_changes(const Model *model, Loads *loads) {
+    Scope *scope = model->scope;
+    keep_only_if(model->registry, &loads->is_changed);
+    for (int b = 0; b < model->scene->body_count; b++)
+        keep_rows(model->registry,
+                  scope_format(scope, "bodies/%s/outside_force", model->scene->bodies[b].name),
+                  &model->vertex_slabs[b], VECTOR_ROW, loads->outside + model->bodies[b].first_node);
+    for (Load *load = loads->items; load < loads->items + model->scene->load_count; load++)
+        KEEP(model->registry, scope_format(scope, "loads/%s/factor", load->scene->name),
+             load->factor);
+    keep_only_if(model->registry, NULL);
+}
+
+void loads_refresh(Loads *loads) {
+    const Model *model = loads->model;
+    const size_t size = (size_t)model->layout->count * sizeof(Vec3);
+    memset(loads->force, 0, size);
+    for (Index node = 0; loads->is_changed && node < model->layout->owned; node++)
+        if (!is_reduced(model_body(model, node)))
+            loads->force[node] = loads->outside[node];
+    apply_loads(loads, 0, false);
+    if (loads->steady)
+        memcpy(loads->steady, loads->force, size);
 }
 
 Loads *loads_create(Model *model) {
     const Scene *scene = model->scene;
     Loads *loads = NEW(model->scope, Loads, 1);
     *loads = (Loads){model, NEW(model->scope, Load, scene->load_count),
-                     model_field(model->scope, model)};
+                     model_field(model->scope, model), .outside = model_field(model->scope, model)};
     bool any_varies = vector_variables(&scene->gravity) & USES_TIME;
     for (int l = 0; l < scene->load_count; l++) {
-        loads->items[l] = create_load(model, &scene->loads[l]);
+        create_load(model, &scene->loads[l], &loads->items[l]);
         any_varies |= varies_in_time(&scene->loads[l]);
     }
-    apply_loads(loads, 0, false);
-    if (any_varies)
-        loads->steady = COPY(model->scope, loads->force, model->layout->count);
+    loads->steady = any_varies ? model_field(model->scope, model) : NULL;
+    loads_refresh(loads);
+    keep_changes(model, loads);
     return loads;
 }
 
@@ -249,7 +273,7 @@ static Vec3 resultant(const Model *model, const Body *body, const Load *load, do
 
 Vec3 load_total(const Load *load, double time) {
     if (load->scene->kind == LOAD_MOMENT)
-        return vector_value(&load->scene->vector, vec3(0, 0, 0), time);
+        return scale(load->factor, vector_value(&load->scene->vector, vec3(0, 0, 0), time));
     return resultant(load->model, &load->model->bodies[load->scene->body], load, time);
 }
 

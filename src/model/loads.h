@@ -8,6 +8,7 @@
 typedef struct {
     const Model *model;
     const SceneLoad *scene;
+    double factor; // of what the scene says: 1, unless a program has changed it
     Patch patch;
     double size;              // of the patch at rest, over all ranks
     Patch points;             // the owned nodes of the patch
@@ -22,10 +23,14 @@ struct Loads {
     Vec3 *force;  // on each owned node, at the time last set
     Vec3 *steady; // the part of it that never changes, or NULL if that is all
     double time;
+    Vec3 *outside;   // what a program has put on each owned vertex
+    bool is_changed; // that, or a factor
 };
 
 // Collective.
 Loads *loads_create(Model *model);
+// Collective. After a factor or the outside forces have changed. The time must then be set.
+void loads_refresh(Loads *loads);
 // May complain.
 void loads_set_time(Loads *loads, double time);
 // Keeps a pressure or a wind from being taken for an instability, in a step of this length.

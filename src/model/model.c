@@ -15,6 +15,7 @@
 #include "model/rigid_term.h"
 #include "model/skin_tension.h"
 #include "model/strain_limit.h"
+#include "model/tethers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -226,6 +227,7 @@ void model_set_up(Model *model) {
     add_surface_tension(model);
     model->loads = loads_create(model);
     add_reduced_loads(model);
+    add_tethers(model);
 }
 
 Model *model_create(Scope *scope, const Team *team, const Scene *scene, Phases *phases) {

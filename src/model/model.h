@@ -12,6 +12,7 @@ typedef struct Inertia Inertia;         // model/inertia.c
 typedef struct Loads Loads;             // model/loads.h
 typedef struct Provot Provot;           // model/provot.h
 typedef struct Reference Reference;     // model/strands.h
+typedef struct Tethers Tethers;         // model/tethers.c
 typedef struct Tracker Tracker;         // model/tracker.h
 
 // An elastic kernel on the cells of one region of a body, which may know their stress and strain.
@@ -63,6 +64,7 @@ typedef struct Model {
     bool is_explicit; // the stage that has begun
     Constraints *constraints;
     Loads *loads;
+    Tethers *tethers;
     Tracker *trackers; // the first, or NULL
     Provot *provot;    // NULL unless an explicit stage has a strain limit to keep
 } Model;

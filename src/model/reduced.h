@@ -89,8 +89,8 @@ void reduced_jacobian(const Model *model, Index node, const PartValues *u, int w
 // The mass that a push on an owned vertex meets, about. Not collective.
 double reduced_vertex_mass(const Model *model, Index node);
 
-// Replaces the initial state by the nearest that the parts can have.
-void reduced_start(const Model *model, State *state);
+// Replaces `field`, which is u itself or a velocity, by the nearest that the parts can have.
+void reduced_fit(const Model *model, Vec3 *u, Vec3 *field);
 
 #define EACH_REDUCED(model, body)                                                                  \
     EACH_BODY (model, body)                                                                        \

@@ -10,8 +10,8 @@
 typedef Mat3 *Sums;
 
 typedef struct {
-    const Load *load; // NULL for gravity
-    const VectorExpression *value;
+    const Load *load;              // NULL for gravity, and for the forces from outside
+    const VectorExpression *value; // NULL for the latter
     // Of the load if it is steady, and else of its shares as forces along x.
     Sums sums;
 } Source;
@@ -33,8 +33,8 @@ static void add_source(const ReducedLoads *loads, const Source *source, double t
         return;
     }
     for (Index node = body->first_node; node < body->end_node; node++)
-        force[node] = add_scaled(force[node], body->reduction->weights[node - body->first_node],
-                                 gravity_at(loads->model, node, time));
+        force[node] = source->value ? add_scaled(force[node], body->reduction->weights[node - body->first_node],
+                                 gravity_at(loads->model, node, time)) : add(force[node], loads->model->loads->outside[node]);
 }
 
 static void add_shares(const ReducedLoads *loads, const Load *load, Vec3 *force) {
@@ -43,11 +43,11 @@ static void add_shares(const ReducedLoads *loads, const Load *load, Vec3 *force)
         force[node].x = body->reduction->weights[node - body->first_node];
     for (Index k = 0; load && k < load->points.count; k++)
         force[load->points.nodes[k]].x =
-            load->shares[k] / (load->scene->kind == LOAD_FORCE ? load->size : 1);
+            load->factor * load->shares[k] / (load->scene->kind == LOAD_FORCE ? load->size : 1);
 }
 
 static unsigned variables_of(const Source *source) {
-    return vector_variables(source->value);
+    return source->value ? vector_variables(source->value) : 0;
 }
 
 static void sum_source(const ReducedLoads *loads, const Source *source, double time) {
@@ -109,6 +109,8 @@ static ReducedLoads *list_sources(const Model *model, const Body *body) {
     ReducedLoads *loads = NEW(scope, ReducedLoads, 1);
     *loads = (ReducedLoads){scope, model, body, .entry_count = count, NEW(scope, Mat3, count), NAN};
     *APPEND(scope, loads->sources) = (Source){NULL, &scene->gravity, NEW(scope, Mat3, count)};
+    if (model->loads->is_changed)
+        *APPEND(scope, loads->sources) = (Source){.sums = NEW(scope, Mat3, count)};
     for (const Load *load = model->loads->items; load < model->loads->items + scene->load_count;
          load++)
         if (&model->bodies[load->scene->body] == body && !load->follower)

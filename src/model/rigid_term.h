@@ -5,5 +5,5 @@
 
 void add_rigid_term(Model *model);
 
-// Collective. Makes the start rigid, and refuses one that is far from it.
-void rigids_start(const Model *model, State *state);
+// Collective. Makes a state rigid, and complains of one that is far from it.
+void rigids_start(const Model *model, State *state, bool is_initial);

@@ -84,7 +84,7 @@ static void keep_state(const Model *model, State *state) {
 // Before the jitter, which is not to tilt a clamp.
 static void start_frames(const Model *model, State *state) {
     team_agree(model->team, model->scope);
-    rigids_start(model, state);
+    rigids_start(model, state, true);
     team_agree(model->team, model->scope);
     layout_share(model->layout, state->u);
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
@@ -119,7 +119,8 @@ State *state_create(Scope *scope, const Model *model) {
     }
     scope_close(scratch);
     team_agree(model->team, scope);
-    reduced_start(model, state);
+    reduced_fit(model, state->u, state->u);
+    reduced_fit(model, state->u, state->v);
     layout_share(model->layout, state->u);
     for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count; body++)
         if (body->strands) {

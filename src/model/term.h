@@ -53,7 +53,7 @@ typedef struct {
 // that a line search sees one smooth function. Every method is optional. The arrays need not have
 // the ghosts' values, except where this says so.
 typedef struct {
-    // Once, at the first state of a run.
+    // At the first state of a run, and at one that a program has put in the place of another.
     void (*start)(void *self, const Point *point, double time);
     // Before an implicit step with rods, the start has the ghosts' displacements.
     void (*begin)(void *self, const Point *start, Span span);

@@ -1,15 +1,15 @@
 // The frames, with mesh.h5 and the series over them.
 #pragma once
 
-#include "contact/obstacle.h"
 #include "model/fingerprint.h"
+#include "output/rows.h"
 #include "output/snapshot.h"
 
 typedef struct Frames Frames;
 
 // Collective. Keeps the first `kept` frames that the folder has and removes the rest, and writes
 // the mesh unless it is there.
-Frames *frames_open(Scope *scope, const Model *model, const Obstacle *obstacles,
+Frames *frames_open(Scope *scope, const Model *model, const Rows *rows,
                     Fingerprints prints, const char *folder, int kept);
 // Collective.
 void frames_write(Frames *frames, int number, const Snapshot *snapshot);

@@ -4,7 +4,6 @@
 #include "model/rigid.h"
 #include "model/tracking.h"
 #include "output/folder.h"
-#include "output/history_file.h"
 
 struct History {
     Scope *scope;
@@ -137,7 +136,7 @@ static void put_tracking(Row *row, const Tracker *tracker) {
     put(row, tracker->body->scene->name, "capped", LARGEST, capped);
 }
 
-static void fill_row(Row *row, const History *history, const Snapshot *snapshot, Effort effort) {
+static void fill_row(Row *row, const Probe *probes, const Snapshot *snapshot, Effort effort) {
     const Model *model = snapshot->model;
     const Scene *scene = model->scene;
     put(row, NULL, "step", LARGEST, (double)snapshot->state->step);
@@ -149,7 +148,7 @@ static void fill_row(Row *row, const History *history, const Snapshot *snapshot,
     put(row, NULL, "newton", LARGEST, (double)effort.newton);
     put(row, NULL, "krylov", LARGEST, (double)effort.krylov);
     for (int p = 0; p < scene->output.probe_count; p++)
-        put_probe(row, snapshot, &scene->output.probes[p], &history->probes[p]);
+        put_probe(row, snapshot, &scene->output.probes[p], &probes[p]);
     put_reactions(row, snapshot);
     for (int b = 0; b < scene->body_count; b++)
         if (body_has_tensor(&model->bodies[b], TENSOR_STRESS))
@@ -176,6 +175,18 @@ static const double *join_ranks(const Team *team, const Row *row) {
     return sums;
 }
 
+Readings take_readings(Scope *scope, const Snapshot *snapshot, const Probe *probes, Effort effort) {
+    Row row = {scope};
+    fill_row(&row, probes, snapshot, effort);
+    Readings readings = {.values = join_ranks(snapshot->model->team, &row)};
+    for (const Column *column = row.columns.items; column < row.columns.items + row.columns.count;
+         column++)
+        *APPEND(scope, readings.names) =
+            scope_format(scope, "%s%s%s%.1s", column->owner ? column->owner : "",
+                         column->owner ? "." : "", column->name, &column->axis);
+    return readings;
+}
+
 typedef struct {
     History *history;
     const char *path;
@@ -193,22 +204,17 @@ History *history_open(Scope *scope, const Snapshot *snapshot, const Probe *probe
                       const char *folder, int64_t last_step) {
     History *history = NEW(scope, History, 1);
     *history = (History){scope, probes};
-    Row row = {scope_open(scope)};
-    fill_row(&row, history, snapshot, (Effort){0});
-    Opening opening = {history, path_in(scope, folder, HISTORY_FILE), .last_step = last_step};
-    for (const Column *column = row.columns.items; column < row.columns.items + row.columns.count;
-         column++)
-        *APPEND(row.scope, opening.columns) =
-            scope_format(row.scope, "%s%s%s%.1s", column->owner ? column->owner : "",
-                         column->owner ? "." : "", column->name, &column->axis);
+    Scope *scratch = scope_open(scope);
+    Opening opening = {history, path_in(scope, folder, HISTORY_FILE),
+                       take_readings(scratch, snapshot, probes, (Effort){0}).names, last_step};
     team_delegate(snapshot->model->team, scope, open_table, &opening);
-    scope_close(row.scope);
+    scope_close(scratch);
     return history;
 }
 
 void history_write(History *history, const Snapshot *snapshot, Effort effort) {
     Row row = {scope_open(history->scope)};
-    fill_row(&row, history, snapshot, effort);
+    fill_row(&row, history->probes, snapshot, effort);
     const double *values = join_ranks(snapshot->model->team, &row);
     if (history->table.file)
         history_file_add(&history->table, values, row.columns.count);

@@ -1,6 +1,7 @@
 // What the rows of history.csv hold.
 #pragma once
 
+#include "output/history_file.h"
 #include "output/probes.h"
 #include "output/snapshot.h"
 
@@ -11,6 +12,15 @@ typedef struct {
     double step_size;
     int64_t newton, krylov;
 } Effort;
+
+// A row, with the names of its columns.
+typedef struct {
+    Names names;
+    const double *values;
+} Readings;
+
+// Collective.
+Readings take_readings(Scope *scope, const Snapshot *snapshot, const Probe *probes, Effort effort);
 
 // Both collective. The first keeps the rows up to `last_step` that the folder has, and takes the
 // columns from a snapshot.

@@ -67,6 +67,26 @@ static void leave_stop(Course *course) {
     plan_steps(course);
 }
 
+void course_restart(Course *course) {
+    course_drop_plan(course);
+    course->must_begin = true;
+    leave_stop(course);
+}
+
+// The plan stays if one of its steps ends there, so that a caller who only looks changes nothing.
+static void aim_at(Course *course, double goal) {
+    const double from = course->from, stop = course->stop.time;
+    if (!is_later(scene_of(course), stop, goal))
+        return;
+    const int64_t nearest = llround((goal - from) / (stop - from) * (double)course->count);
+    if (fabs(end_of_step(from, stop, nearest, course->count) - goal) <=
+        instant_at(scene_of(course), goal))
+        return;
+    course_drop_plan(course);
+    course->stop = (Stop){goal};
+    plan_steps(course);
+}
+
 static const char *cure_for(const Scene *scene, const SceneStage *stage, const Trouble *trouble) {
     if (trouble->cure)
         return trouble->cure;
@@ -143,14 +163,17 @@ static Due due_at(const Course *course, double end) {
     return (Due){frame, row, passes_checkpoint(scene, state->time, end)};
 }
 
-Due course_step(Course *course, bool settle) {
+Due course_step(Course *course, double goal, bool settle) {
     TimeIntegrator *integrator = course->integrator;
     if (course->count == 0)
         leave_stop(course);
     else if (integrator->step_size != course->size)
         plan_steps(course);
+    if (isfinite(goal))
+        aim_at(course, goal);
 
     const double start = integrator->state->time, end = end_of_piece(course);
+    settle |= isfinite(goal) && !is_later(scene_of(course), goal, end);
     const Due due = due_at(course, end);
     switch (integrator_step(integrator, end,
                             settle || due.row || due.checkpoint || end == course->stop.time)) {

@@ -34,9 +34,12 @@ Course *course_create(Scope *scope, TimeIntegrator *integrator);
 void course_resume(Course *course);
 // Plans anew from the state.
 void course_drop_plan(Course *course);
+// The same at once, and begins the stage again.
+void course_restart(Course *course);
 
 bool course_is_over(const Course *course);
 
-// Tries one step, which is checked if anything is due or if it is to `settle`. When there is no
-// shorter one left to try, the solve fails and the state is the last good one.
-Due course_step(Course *course, bool settle);
+// Tries one step towards `goal`, which may be infinite. It is checked if it gets there, if anything is
+// due, or if it is to `settle`. When there is no shorter one left to try, the solve fails and the
+// state is the last good one.
+Due course_step(Course *course, double goal, bool settle);

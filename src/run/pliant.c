@@ -1,136 +1,144 @@
-// The public interface: each call is one attempt() over the code behind it.
-#include "pliant.h"
-
-#include "parallel/petsc_calls.h"
+// The public interface: scenes, steps and modes.
+#include "model/clock.h"
 #include "run/describe.h"
-#include "run/time_loop.h"
+#include "run/handle.h"
 #include "run/vibrate.h"
-
-#include <stdlib.h>
-
-struct Pliant {
-    Diagnostics diagnostics;
-    Scope *scope, *loaded; // the second holds the last scene
-    MPI_Comm comm;
-    PliantObserver observer;
-    Simulation *simulation; // from when a scene is loaded until it is run
-};
-
-// The arguments of whichever call is being made.
-typedef struct {
-    Pliant *pliant;
-    const char *path;
-    const char *const *overrides;
-    int override_count;
-    FILE *stream;
-    bool json;
-    const PliantRunOptions *options;
-    bool *finished;
-    const PliantModeOptions *mode_options;
-} Call;
 
 const char *pliant_version(void) {
     return PLIANT_VERSION;
 }
 
-static void pass_on_log(void *user, LogLevel level, const char *line) {
-    const PliantObserver *observer = user;
-    observer->log(observer->user, level == LOG_WARNING ? PLIANT_WARNING : PLIANT_NOTE, line);
-}
+typedef struct {
+    const char *path;
+    const char *const *overrides;
+    int override_count;
+    const PliantModeOptions *mode_options;
+} SceneArguments;
 
-Pliant *pliant_create(MPI_Comm comm, PliantObserver observer) {
-    Pliant *pliant = calloc(1, sizeof *pliant);
-    Scope *scope = pliant ? scope_root(&pliant->diagnostics) : NULL;
-    if (!scope) {
-        free(pliant);
-        return NULL;
-    }
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    *pliant = (Pliant){
-        .scope = scope, .comm = comm, .observer = rank == 0 ? observer : (PliantObserver){0}};
-    pliant->diagnostics.log = pliant->observer.log ? pass_on_log : NULL;
-    pliant->diagnostics.user = &pliant->observer;
-    return pliant;
-}
-
-void pliant_destroy(Pliant *pliant) {
-    if (pliant)
-        scope_close(pliant->scope);
-    free(pliant);
-}
-
-const char *pliant_message(const Pliant *pliant) {
-    return pliant->diagnostics.outcome == SUCCESS ? "" : pliant->diagnostics.message;
-}
-
-// Meanwhile PETSc returns its errors without printing a trace.
-static PliantStatus make_call(void (*work)(void *), Call call) {
-    (void)PetscPushErrorHandler(PetscReturnErrorHandler, NULL);
-    const Outcome outcome = attempt(call.pliant->scope, work, &call);
-    (void)PetscPopErrorHandler();
-    return (PliantStatus)outcome;
-}
-
-static Simulation *read_scene(const Call *call, Purpose purpose) {
-    Pliant *pliant = call->pliant;
-    if (pliant->loaded)
-        scope_close(pliant->loaded);
-    pliant->simulation = NULL;
+static Simulation *read_scene(Pliant *pliant, const SceneArguments *given, Purpose purpose) {
+    require_argument(pliant->scope, given->path, "scene");
+    for (int k = 0; k < given->override_count; k++)
+        require_argument(pliant->scope, given->overrides ? given->overrides[k] : NULL, "overrides");
+    unload_scene(pliant);
     Scope *scope = pliant->loaded = scope_open(pliant->scope);
-    return simulation_create(scope, pliant->comm, scope_format(scope, "%s", call->path),
-                             call->overrides, call->override_count, purpose);
+    return simulation_create(scope, pliant->comm, scope_format(scope, "%s", given->path),
+                             given->overrides, given->override_count, purpose);
 }
 
-static void load(void *argument) {
-    const Call *call = argument;
-    call->pliant->simulation = read_scene(call, FOR_STEPS);
+static void load(Pliant *pliant, Scope *scope, const void *arguments) {
+    (void)scope;
+    Simulation *simulation = read_scene(pliant, arguments, FOR_STEPS);
+    pliant->job = job_create(simulation, pliant->observer);
+    pliant->simulation = simulation;
 }
 
 PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *overrides,
                          int override_count) {
-    return make_call(load, (Call){pliant, scene, overrides, override_count});
+    return make_call(pliant, load, &(SceneArguments){scene, overrides, override_count});
 }
 
-static Simulation *fresh_simulation(const Pliant *pliant) {
-    if (!pliant->simulation)
-        fail_input(pliant->scope, (Place){0},
-                   "no scene stands at its start; call pliant_load() first");
-    return pliant->simulation;
-}
-
-static void describe(void *argument) {
-    const Call *call = argument;
-    Simulation *simulation = fresh_simulation(call->pliant);
-    simulation_start(simulation);
-    describe_simulation(simulation, call->stream, call->json);
-}
-
-PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json) {
-    return make_call(describe, (Call){pliant, .stream = stream, .json = json});
-}
-
-static void run(void *argument) {
-    const Call *call = argument;
-    Simulation *simulation = fresh_simulation(call->pliant);
-    call->pliant->simulation = NULL;
-    *call->finished = run_simulation(simulation, call->options, call->pliant->observer);
-}
-
-PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
-    bool finished;
-    const PliantStatus status =
-        make_call(run, (Call){pliant, .options = options, .finished = &finished});
-    return status == PLIANT_OK && !finished ? PLIANT_STOPPED : status;
-}
-
-static void vibrate(void *argument) {
-    const Call *call = argument;
-    find_and_write_modes(read_scene(call, FOR_MODES), call->mode_options);
+static void vibrate(Pliant *pliant, Scope *scope, const void *arguments) {
+    const PliantModeOptions *options = ((const SceneArguments *)arguments)->mode_options;
+    require_argument(scope, options ? options->folder : NULL, "options->folder");
+    find_and_write_modes(read_scene(pliant, arguments, FOR_MODES), options);
 }
 
 PliantStatus pliant_modes(Pliant *pliant, const char *scene, const char *const *overrides,
                           int override_count, const PliantModeOptions *options) {
-    return make_call(vibrate,
-                     (Call){pliant, scene, overrides, override_count, .mode_options = options});
+    return make_call(pliant, vibrate, &(SceneArguments){scene, overrides, override_count, options});
+}
+
+typedef struct {
+    FILE *stream;
+    bool json;
+} Description;
+
+static void describe(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Description *wanted = arguments;
+    Simulation *simulation = loaded_simulation(pliant);
+    require_argument(scope, FIRST_RANK_SEES(&simulation->team, wanted->stream) ? "" : NULL,
+                     "stream");
+    if (job_progress(pliant->job).steps > 0)
+        fail_input(scope, (Place){0}, "only a scene at its start can be described; load it again");
+    simulation_start(simulation);
+    describe_simulation(simulation, wanted->stream, wanted->json);
+}
+
+PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json) {
+    return make_call(pliant, describe, &(Description){stream, json});
+}
+
+static void open_run(Pliant *pliant, Scope *scope, const void *options) {
+    require_argument(scope, options, "options");
+    changing_simulation(pliant);
+    job_open(pliant->job, options);
+}
+
+PliantStatus pliant_open(Pliant *pliant, const PliantRunOptions *options) {
+    return make_call(pliant, open_run, options);
+}
+
+typedef struct {
+    double time;
+    int64_t steps;
+    bool *is_reached;
+} Goal;
+
+static void advance(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Goal *goal = arguments;
+    const Simulation *simulation = loaded_simulation(pliant);
+    const double now = job_progress(pliant->job).time;
+    require_agreement(scope, &simulation->team, goal->time, "time");
+    if (is_later(simulation->scene, now, goal->time))
+        fail_input(scope, (Place){0}, "the run is at t = %.15g, and cannot go back to %.15g", now,
+                   goal->time);
+    forget_readings(pliant);
+    *goal->is_reached = job_advance(pliant->job, goal->time, goal->steps);
+}
+
+static PliantStatus go_to(Pliant *pliant, double time, int64_t steps) {
+    bool is_reached = false;
+    const PliantStatus status = make_call(pliant, advance, &(Goal){time, steps, &is_reached});
+    return status == PLIANT_OK && !is_reached ? PLIANT_STOPPED : status;
+}
+
+PliantStatus pliant_step(Pliant *pliant) {
+    return go_to(pliant, INFINITY, 1);
+}
+
+PliantStatus pliant_advance(Pliant *pliant, double time) {
+    return go_to(pliant, time, ANY_NUMBER_OF_STEPS);
+}
+
+PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
+    const PliantStatus status = pliant_open(pliant, options);
+    return status == PLIANT_OK ? pliant_advance(pliant, INFINITY) : status;
+}
+
+static void checkpoint(Pliant *pliant, Scope *scope, const void *arguments) {
+    (void)scope, (void)arguments;
+    loaded_simulation(pliant);
+    job_checkpoint(pliant->job);
+}
+
+PliantStatus pliant_checkpoint(Pliant *pliant) {
+    return make_call(pliant, checkpoint, NULL);
+}
+
+static void close_run(Pliant *pliant, Scope *scope, const void *arguments) {
+    (void)scope, (void)arguments;
+    if (pliant->job)
+        job_close(pliant->job);
+}
+
+PliantStatus pliant_close(Pliant *pliant) {
+    return make_call(pliant, close_run, NULL);
+}
+
+PliantProgress pliant_progress(const Pliant *pliant) {
+    return pliant->job ? job_progress(pliant->job) : (PliantProgress){0};
+}
+
+bool pliant_can_step(const Pliant *pliant) {
+    return pliant->job && !job_is_closed(pliant->job);
 }

@@ -31,12 +31,6 @@ static void confirm_lock(const Recorder *recorder) {
         lock_confirm(recorder->lock);
 }
 
-static Snapshot snapshot_of(Scope *scope, const Simulation *simulation) {
-    simulation_show(simulation);
-    return take_snapshot(scope, simulation->model, simulation->contact, simulation->state,
-                         simulation->integrator->stage->integrator != STATIC);
-}
-
 static void write_row(Recorder *recorder, const Snapshot *snapshot) {
     const TimeIntegrator *integrator = recorder->simulation->integrator;
     const Effort total = {0, integrator->newton_iterations, integrator->krylov_iterations};
@@ -68,11 +62,11 @@ void recorder_open(Recorder *recorder) {
         folder_write_scene(scratch, recorder->folder, simulation->scene, recorder->subject.past);
         folder_write_source(scratch, recorder->folder, simulation->source);
     }
-    const Snapshot snapshot = snapshot_of(scratch, simulation);
+    const Snapshot snapshot = simulation_snapshot(scratch, simulation);
     recorder->history =
         history_open(scope, &snapshot, simulation->probes, recorder->folder, recorder->row_step);
     recorder->frames =
-        frames_open(scope, simulation->model, simulation->obstacles, recorder->subject.prints,
+        frames_open(scope, simulation->model, simulation_rows(simulation), recorder->subject.prints,
                     recorder->folder, recorder->frame_count);
     if (recorder->frame_count == 0)
         write_results(recorder, &snapshot, true, true);
@@ -85,7 +79,7 @@ void record_results(Recorder *recorder, bool frame, bool row) {
     row &= recorder->row_step < simulation->integrator->state->step;
     if (frame || row) {
         Scope *scratch = scope_open(simulation->scope);
-        const Snapshot snapshot = snapshot_of(scratch, simulation);
+        const Snapshot snapshot = simulation_snapshot(scratch, simulation);
         write_results(recorder, &snapshot, frame, row);
         scope_close(scratch);
     }

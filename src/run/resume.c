@@ -6,6 +6,7 @@
 #include "output/folder.h"
 #include "output/history_file.h"
 #include "run/bases.h"
+#include "run/interventions.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -66,7 +67,7 @@ static void warn_of_jump(const Model *model, const State *state) {
 }
 
 static void take_up(const Recorder *recorder, Restored restored) {
-    const Simulation *simulation = recorder->simulation;
+    Simulation *simulation = recorder->simulation;
     const State *state = simulation->state;
     const SceneStage *last = last_stage(simulation->scene);
     if (is_later(simulation->scene, state->time, last->end))
@@ -77,6 +78,9 @@ static void take_up(const Recorder *recorder, Restored restored) {
     follow_stored_bases(simulation->model);
     if (simulation->integrator->model != simulation->model)
         lean_take_up(simulation->integrator->model, simulation->integrator->state, state);
+    simulation->has_started = true;
+    simulation->must_restart = simulation->has_jumped = false;
+    resume_interventions(simulation);
     course_resume(simulation->course);
     model_set_time(simulation->model, state->time, 0);
     team_agree(&simulation->team, simulation->scope);
@@ -229,7 +233,7 @@ static Restored restore_source(Recorder *recorder, const char *source) {
     const char *folder = is_file ? dirname(scope_format(scope, "%s", source))
                          : FIRST_RANK_SEES(team, is_folder(inner)) ? inner
                                                                    : source;
-    if (FIRST_RANK_SEES(
+    if (recorder->folder && FIRST_RANK_SEES(
             team, are_one_folder(folder, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER))))
         fail_input(scope, (Place){source},
                    "a branch needs another folder than its checkpoint's, so choose one with -o; to "

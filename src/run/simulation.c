@@ -130,9 +130,39 @@ void simulation_show(const Simulation *simulation) {
         lean_show(integrator->model, integrator->state, simulation->state);
 }
 
+Snapshot simulation_snapshot(Scope *scope, const Simulation *simulation) {
+    simulation_show(simulation);
+    return take_snapshot(scope, simulation->model, simulation->contact, simulation->state,
+                         simulation->integrator->stage->integrator != STATIC);
+}
+
+const Rows *simulation_rows(Simulation *simulation) {
+    if (!simulation->rows)
+        simulation->rows = rows_create(simulation->scope, simulation->model, simulation->obstacles);
+    return simulation->rows;
+}
+
+static void restart(void *argument) {
+    Simulation *simulation = argument;
+    if (simulation->has_jumped && simulation->has_started) {
+        contact_follow_jump(simulation->contact, simulation->state);
+        integrator_follow_jump(simulation->integrator);
+    }
+    course_restart(simulation->course);
+}
+
 void simulation_start(Simulation *simulation) {
+    Scope *scope = simulation->scope;
+    const Outcome outcome = simulation->must_restart ? attempt(scope, restart, simulation) : SUCCESS;
+    if (outcome == BAD_INPUT)
+        fail_input(scope, (Place){0}, "the run cannot start from the state that was set: %s",
+                   recover(scope));
+    if (outcome != SUCCESS)
+        fail_again(scope);
+    simulation->must_restart = simulation->has_jumped = false;
     if (simulation->has_started)
         return;
+    simulation_show(simulation);
     phase_begin(simulation->phases, PHASE_SETUP);
     contact_start(simulation->contact, simulation->state);
     phase_end(simulation->phases, PHASE_SETUP);

@@ -5,6 +5,8 @@
 #include "contact/obstacle.h"
 #include "output/messages.h"
 #include "output/probes.h"
+#include "output/rows.h"
+#include "output/snapshot.h"
 #include "run/course.h"
 
 typedef struct {
@@ -21,7 +23,9 @@ typedef struct {
     const Probe *probes;
     TimeIntegrator *integrator;
     Course *course;
+    const Rows *rows; // once they were needed
     bool has_started;
+    bool must_restart, has_jumped; // a program has set the motion, and among that displacements
 } Simulation;
 
 // Collective. Meets here all the bad input that can be foreseen, before any result is touched. For
@@ -29,9 +33,14 @@ typedef struct {
 Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
                               const char *const *overrides, int override_count, Purpose purpose);
 
-// Collective. The rest of the set-up, which only a run from t = 0 needs and which may refuse it.
+// Collective. Makes a state that no step or checkpoint has left ready to go on from, or refuses it:
+// the first of a run, and one that a program has set.
 void simulation_start(Simulation *simulation);
 
 // Collective. The integrator may step a lean model (model/lean.h). This brings the whole one and
 // its state to where that is.
 void simulation_show(const Simulation *simulation);
+
+// Both collective. The second is for each body, and then each obstacle.
+Snapshot simulation_snapshot(Scope *scope, const Simulation *simulation);
+const Rows *simulation_rows(Simulation *simulation);

@@ -55,7 +55,6 @@ static void finish_set_up(Simulation *simulation) {
 
 bool start_job(Scope *scope, Recorder *recorder, const PliantRunOptions *options, Alarm *alarm) {
     const Team *team = &recorder->simulation->team;
-    refuse_contradictions(scope, options);
     if (options->from)
         resume_branch(recorder, options->from);
     else if (!options->resume)
@@ -68,14 +67,14 @@ bool start_job(Scope *scope, Recorder *recorder, const PliantRunOptions *options
         return false;
     if (options->resume && finding == FOUND_NOTHING)
         finish_set_up(recorder->simulation);
-    recorder->first_step = recorder->simulation->state->step;
+    recorder->first_step = recorder->simulation->integrator->state->step;
     if (finding == FOUND_CHECKPOINT)
         abandon_later_checkpoints(scope, recorder);
     else if (team->rank == 0)
         folder_clear(scope, recorder->folder);
     MPI_Barrier(team->comm);
     // A branch has a checkpoint of its own from the first, or --resume would start it from time 0.
-    if (options->from) {
+    if (options->from || (finding == FOUND_NOTHING && recorder->first_step > 0)) {
         recorder_forget_results(recorder);
         record_checkpoint(recorder);
     }

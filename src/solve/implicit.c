@@ -234,6 +234,10 @@ void implicit_note_shocks(Implicit *implicit, double h) {
     scope_close(scratch);
 }
 
+void implicit_distrust_contact(Implicit *implicit) {
+    implicit->last_step = 0;
+}
+
 // For reasons short of failure. No cut would cure a motion that jumps.
 static bool may_be_cut(const SceneStage *stage, double h) {
     enum { MOST_HALVINGS = 6 };

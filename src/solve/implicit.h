@@ -8,3 +8,5 @@ StepResult implicit_step(Implicit *implicit, double time);
 // Collective. After the accelerations have been found anew in mid-run, before a step of length h.
 void implicit_note_shocks(Implicit *implicit, double h);
 void implicit_forget(Implicit *implicit);
+// The bodies that were in contact have accelerations from forces that may be gone.
+void implicit_distrust_contact(Implicit *implicit);

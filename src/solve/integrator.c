@@ -2,6 +2,7 @@
 
 #include "model/constraints.h"
 #include "model/provot.h"
+#include "model/reduced.h"
 #include "model/stepping.h"
 #include "model/strain_limit.h"
 #include "model/tracking.h"
@@ -119,6 +120,45 @@ void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, doubl
         runge_kutta_begin(integrator->runge_kutta);
     integrator->begun = *stage;
     integrator->begun_at = state->time;
+}
+
+void integrator_follow_jump(TimeIntegrator *integrator) {
+    const Model *model = integrator->model;
+    const State *state = integrator->state;
+    if (!stage_is_explicit(integrator->stage))
+        refuse_overstretch(model, state->u);
+    const bool moving = integrator->stage->integrator != STATIC;
+    terms_start(model, &(Point){state->u, moving ? state->v : NULL}, state->time);
+    if (integrator->implicit)
+        implicit_distrust_contact(integrator->implicit);
+}
+
+const Vec3 *integrator_imbalance(Scope *scope, const TimeIntegrator *integrator) {
+    Vec3 *imbalance = model_field(scope, integrator->model);
+    if (integrator->stage->integrator != STATIC)
+        state_imbalance(integrator->model, integrator->state, true, imbalance);
+    return imbalance;
+}
+
+void integrator_rebalance(Scope *scope, TimeIntegrator *integrator, const Vec3 *before) {
+    const Model *model = integrator->model;
+    State *state = integrator->state;
+    const Vec3 *after = integrator_imbalance(scope, integrator);
+    Vec3 *lack = model_field(scope, model), *jump = model_field(scope, model);
+    for (Index node = 0; node < model->layout->owned; node++) {
+        lack[node] = sub(after[node], before[node]);
+        jump[node] = scale(-1 / model->mass[node], lack[node]);
+    }
+    constraints_keep_free_at(model->constraints, state->u, jump);
+    settle_acceleration(model, lack, jump);
+    rigids_spread(model, jump);
+    reduced_spread(model, state->u, jump);
+    for (Index node = 0; node < model->layout->owned; node++) {
+        state->a[node] = add(state->a[node], jump[node]);
+        state->carried[node] = add(state->carried[node], jump[node]);
+    }
+    if (takes_central_differences(integrator->stage))
+        explicit_resume(integrator->explicit);
 }
 
 bool integrator_resume(TimeIntegrator *integrator, const SceneStage *stage) {

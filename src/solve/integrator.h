@@ -43,6 +43,14 @@ TimeIntegrator *integrator_create(Scope *scope, Model *model, State *state);
 // The first step will end no later than `stop`.
 void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, double stop);
 
+// Before that, if a program has moved bodies in mid-run. A state that cannot be is bad input.
+void integrator_follow_jump(TimeIntegrator *integrator);
+
+// For loads that change in no time. The first gives what each node lacks before the change, and the
+// second makes the accelerations jump by what it lacks beyond that now.
+const Vec3 *integrator_imbalance(Scope *scope, const TimeIntegrator *integrator);
+void integrator_rebalance(Scope *scope, TimeIntegrator *integrator, const Vec3 *before);
+
 // After a checkpoint was read: carries on in `stage` if that is the one begun, whatever its end is
 // now. False if it has to be begun.
 bool integrator_resume(TimeIntegrator *integrator, const SceneStage *stage);

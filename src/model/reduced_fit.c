@@ -1,5 +1,5 @@
-// The first state of the reduced bodies: the frame that fits `initial` best, and then the q that
-// fit what is left.
+// A motion that is given at a reduced body's vertices: the frame that fits it best, and then the q
+// that fit what is left.
 #include "model/reduced.h"
 
 // The values at the parts' nodes that fit the vertices' `wanted`, less `given`, in least squares.
@@ -30,8 +30,9 @@ static void make_frame_rigid(const RigidPart *part, const Vec3 *u, const Vec3 *f
         field[part->home.node + k] = add(quartet_mean(&values), cross(spin, arms.at[k]));
 }
 
-// `field` is u itself, or the velocity.
-static void project(const Model *model, Vec3 *u, Vec3 *field) {
+void reduced_fit(const Model *model, Vec3 *u, Vec3 *field) {
+    if (!scene_reduces(model->scene))
+        return;
     Scope *scratch = scope_open(model->scope);
     const Vec3 *wanted = COPY(scratch, field, model->layout->owned);
     EACH_REDUCED (model, body)
@@ -48,11 +49,4 @@ static void project(const Model *model, Vec3 *u, Vec3 *field) {
             field[node] = modes[node];
     reduced_spread(model, u, field);
     scope_close(scratch);
-}
-
-void reduced_start(const Model *model, State *state) {
-    if (!scene_reduces(model->scene))
-        return;
-    project(model, state->u, state->u);
-    project(model, state->u, state->v);
 }

@@ -1,0 +1,330 @@
+// The public interface: the state and the loads.
+#include "base/spelling.h"
+#include "model/inertia.h"
+#include "model/reduced.h"
+#include "output/arrays.h"
+#include "run/handle.h"
+#include "run/interventions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *name_of(const Scene *scene, int index) {
+    return index < scene->body_count ? scene->bodies[index].name
+                                     : scene->obstacles[index - scene->body_count].name;
+}
+
+static const Scene *scene_with(const Pliant *pliant, int index) {
+    const Scene *scene = pliant->simulation ? pliant->simulation->scene : NULL;
+    return scene && index >= 0 && index < scene->body_count + scene->obstacle_count ? scene : NULL;
+}
+
+const char *pliant_body_name(const Pliant *pliant, int index) {
+    const Scene *scene = scene_with(pliant, index);
+    return scene ? name_of(scene, index) : NULL;
+}
+
+const char *pliant_body_kind(const Pliant *pliant, int index) {
+    const Scene *scene = scene_with(pliant, index);
+    if (!scene)
+        return NULL;
+    return index < scene->body_count
+               ? body_type_names[scene->bodies[index].type]
+               : obstacle_kind_names[scene->obstacles[index - scene->body_count].kind];
+}
+
+// `absence` is the start of the message, as in "the scene has no body".
+static int find_name(Scope *scope, const char *name, const char *const *known, int count,
+                     const char *absence) {
+    for (int k = 0; name && k < count; k++)
+        if (!strcmp(name, known[k]))
+            return k;
+    fail_input(scope, (Place){0}, "%s '%s'; %s", absence, excerpt(scope, name ? name : ""),
+               suggest(scope, name ? name : "", known, count));
+}
+
+static int find_body(Scope *scope, const Scene *scene, const char *name, bool or_obstacle) {
+    const int count = scene->body_count + (or_obstacle ? scene->obstacle_count : 0);
+    const char **names = NEW(scope, const char *, count);
+    for (int k = 0; k < count; k++)
+        names[k] = name_of(scene, k);
+    return find_name(scope, name, names, count,
+                     or_obstacle ? "the scene has no body or obstacle" : "the scene has no body");
+}
+
+// Those of a rigid body are equal shares of its mass.
+static const double *vertex_masses(Scope *scope, const Model *model, const Body *body) {
+    if (body->reduction)
+        return body->reduction->weights;
+    double *masses = inertia_weights(scope, model);
+    for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
+        masses[node] = body->mass / (double)body->piece.vertex_total;
+    return masses + body->first_node;
+}
+
+// All that does not change with the steps. The first of a name counts.
+static Arrays fixed_arrays(Scope *scope, const Model *model, const Rows *rows) {
+    Arrays arrays = mesh_arrays(scope, model, rows);
+    const Body *body = rows->body;
+    if (!body)
+        return arrays;
+    const Slab *slab = &rows->vertex_slab;
+    *APPEND(scope, arrays) =
+        (Array){"mass", slab, {NUMBER_DOUBLE}, vertex_masses(scope, model, body)};
+    *APPEND(scope, arrays) =
+        (Array){"force", slab, VECTOR_ROW, model->loads->outside + body->first_node};
+    if (!body->strands)
+        *APPEND(scope, arrays) =
+            (Array){"radius", slab, {NUMBER_DOUBLE}, model->reach + body->first_node};
+    return arrays;
+}
+
+// Only the motion is known without the forces, which in turn need contact to have started.
+static Showing show_state(Scope *scope, Simulation *simulation, bool is_motion) {
+    Snapshot *snapshot = NEW(scope, Snapshot, 1);
+    if (is_motion) {
+        simulation_show(simulation);
+        *snapshot = (Snapshot){simulation->model, simulation->state};
+    } else {
+        simulation_start(simulation);
+        *snapshot = simulation_snapshot(scope, simulation);
+    }
+    return (Showing){scope, snapshot, simulation->state->time};
+}
+
+static Array find_array(Scope *scope, Simulation *simulation, const Rows *rows, const char *name) {
+    if (!strcmp(name, "position")) {
+        Showing showing = show_state(scope, simulation, true);
+        return position_array(&showing, rows);
+    }
+    Names known = {0};
+    *APPEND(scope, known) = "position";
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        if (!rows_have_field(rows, field))
+            continue;
+        if (!strcmp(name, *APPEND(scope, known) = field_names[field])) {
+            Showing showing = show_state(scope, simulation,
+                                         field == FIELD_DISPLACEMENT || field == FIELD_VELOCITY);
+            return field_array(&showing, rows, field);
+        }
+    }
+    const Arrays fixed = fixed_arrays(scope, simulation->model, rows);
+    const Index before = known.count;
+    for (Index k = 0; k < fixed.count; k++)
+        *APPEND(scope, known) = fixed.items[k].name;
+    return fixed.items[find_name(scope, name, known.items, known.count,
+                                 scope_format(scope, "'%s' has no array", rows->name)) -
+                       before];
+}
+
+static double number_in(const void *numbers, NumberType type, size_t k) {
+    return type == NUMBER_DOUBLE  ? ((const double *)numbers)[k]
+           : type == NUMBER_INT64 ? (double)((const int64_t *)numbers)[k]
+                                  : ((const int32_t *)numbers)[k];
+}
+
+// Each rank's share is in its place in `whole` already.
+static void join_shares(Scope *scope, const Slab *slab, int width, double *whole) {
+    const Team *team = &slab->team;
+    int *counts = NEW(scope, int, 2 * team->size), *firsts = counts + team->size;
+    MPI_Allgather(&(int){slab->count}, 1, MPI_INT, counts, 1, MPI_INT, team->comm);
+    MPI_Allgather(&(int){(int)slab->first}, 1, MPI_INT, firsts, 1, MPI_INT, team->comm);
+    MPI_Datatype row;
+    MPI_Type_contiguous(width, MPI_DOUBLE, &row);
+    MPI_Type_commit(&row);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, row, whole, counts, firsts, row, team->comm);
+    MPI_Type_free(&row);
+}
+
+static PliantArray hand_over(Scope *scope, Array array, bool is_whole) {
+    const Slab *slab = array.slab;
+    if (is_whole && slab->total > INT32_MAX)
+        fail_input(scope, (Place){0}, "'%s' has too many rows for one rank; ask for PLIANT_SHARE",
+                   array.name);
+    const size_t size = row_size(array.shape);
+    const size_t width = size / row_size((RowShape){array.shape.type});
+    void *share = scope_allocate(scope, (size_t)slab->count, size);
+    slab_collect(slab, size, array.values, share);
+    PliantArray out = {NULL, is_whole ? 0 : slab->first, is_whole ? slab->total : slab->count,
+                       slab->total, (int)width};
+    out.values = calloc((size_t)out.rows + 1, width * sizeof(double));
+    if (!out.values)
+        fail_system(scope, "out of memory for '%s'", array.name);
+    double *own = out.values + width * (size_t)(slab->first - out.first);
+    for (size_t k = 0; k < width * (size_t)slab->count; k++)
+        own[k] = number_in(share, array.shape.type, k);
+    if (is_whole)
+        join_shares(scope, slab, out.width, out.values);
+    return out;
+}
+
+typedef struct {
+    const char *body, *name;
+    PliantExtent extent;
+    PliantArray *array;
+    const PliantArray *given;
+} Transfer;
+
+static void get(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Transfer *transfer = arguments;
+    Simulation *simulation = loaded_simulation(pliant);
+    require_argument(scope, transfer->name, "name");
+    require_argument(scope, transfer->array, "array");
+    require_agreement(scope, &simulation->team, transfer->extent, "extent");
+    const int index = find_body(scope, simulation->scene, transfer->body, true);
+    const Array array =
+        find_array(scope, simulation, &simulation_rows(simulation)[index], transfer->name);
+    *transfer->array = hand_over(scope, array, transfer->extent == PLIANT_WHOLE);
+}
+
+PliantStatus pliant_get(Pliant *pliant, const char *body, const char *name, PliantExtent extent,
+                        PliantArray *array) {
+    if (array)
+        *array = (PliantArray){0};
+    return make_call(pliant, get, &(Transfer){body, name, extent, array});
+}
+
+void pliant_free(PliantArray *array) {
+    if (!array)
+        return;
+    free(array->values);
+    *array = (PliantArray){0};
+}
+
+// At the body's owned vertices, in their order.
+static Vec3 *take_over(Scope *scope, const Transfer *transfer, const Slab *slab) {
+    const PliantArray *array = transfer->given;
+    const bool has_share = slab->count == 0 || (array->values && array->first <= slab->first &&
+                                                slab->first + slab->count - array->rows <= array->first);
+    if (array->width != 3 || array->total != slab->total)
+        complain(scope, 0, (Place){0},
+                 "the %s of body '%s' has %lld rows of 3 numbers, and not %lld of %d",
+                 transfer->name, transfer->body, (long long)slab->total, array->total, array->width);
+    else if (!has_share)
+        complain(scope, slab->first, (Place){0},
+                 "the array for body '%s' on rank %d must hold the rows from %lld to %lld",
+                 transfer->body, slab->team.rank, (long long)slab->first,
+                 (long long)(slab->first + slab->count - 1));
+    team_agree(&slab->team, scope);
+    Vec3 *share = NEW(scope, Vec3, slab->count), *own = NEW(scope, Vec3, slab->own_count);
+    for (Index k = 0; k < slab->count; k++) {
+        memcpy(&share[k], array->values + 3 * (slab->first - array->first + k), sizeof(Vec3));
+        if (!is_finite(share[k]))
+            complain(scope, slab->first + k, (Place){0},
+                     "the %s of vertex %lld of body '%s' is not a finite number", transfer->name,
+                     (long long)(slab->first + k), transfer->body);
+    }
+    team_agree(&slab->team, scope);
+    slab_fetch(slab, sizeof(Vec3), share, own);
+    return own;
+}
+
+static void set(Pliant *pliant, Scope *scope, const void *arguments) {
+    static const char *const names[] = {"position", "displacement", "velocity", "force"};
+    static void (*const setters[])(Scope *, Simulation *, const Body *, const Vec3 *) = {
+        set_position, set_displacement, set_velocity, set_outside_force};
+    const Transfer *transfer = arguments;
+    Simulation *simulation = changing_simulation(pliant);
+    require_argument(scope, transfer->given, "array");
+    const Model *model = simulation->model;
+    const int b = find_body(scope, model->scene, transfer->body, false);
+    const int which = find_name(scope, transfer->name, names, COUNT_OF(names), "nothing sets a body's");
+    setters[which](scope, simulation, &model->bodies[b],
+                   take_over(scope, transfer, &model->vertex_slabs[b]));
+}
+
+PliantStatus pliant_set(Pliant *pliant, const char *body, const char *name,
+                        const PliantArray *array) {
+    return make_call(pliant, set, &(Transfer){body, name, .given = array});
+}
+
+static void require_finite(Scope *scope, const Team *team, double value, const char *name) {
+    require_agreement(scope, team, value, name);
+    if (!isfinite(value))
+        fail_input(scope, (Place){0}, "the argument `%s` is not a finite number", name);
+}
+
+typedef struct {
+    const char *load;
+    double factor;
+} Scaling;
+
+static void scale_load(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Scaling *scaling = arguments;
+    Simulation *simulation = changing_simulation(pliant);
+    const Scene *scene = simulation->scene;
+    const char **names = NEW(scope, const char *, scene->load_count);
+    for (int l = 0; l < scene->load_count; l++)
+        names[l] = scene->loads[l].name;
+    const int l = find_name(scope, scaling->load, names, scene->load_count, "the scene has no load");
+    require_finite(scope, &simulation->team, scaling->factor, "factor");
+    set_load_factor(scope, simulation, l, scaling->factor);
+}
+
+PliantStatus pliant_scale_load(Pliant *pliant, const char *load, double factor) {
+    return make_call(pliant, scale_load, &(Scaling){load, factor});
+}
+
+typedef struct {
+    const char *body;
+    long long vertex;
+    const double *target;
+    double stiffness;
+} Pulling;
+
+static void pull(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Pulling *given = arguments;
+    Simulation *simulation = changing_simulation(pliant);
+    const Team *team = &simulation->team;
+    const Body *body =
+        &simulation->model->bodies[find_body(scope, simulation->scene, given->body, false)];
+    require_finite(scope, team, given->stiffness, "stiffness");
+    if (given->stiffness < 0)
+        fail_input(scope, (Place){0}, "the stiffness %g is negative", given->stiffness);
+    Tether tether = {0};
+    if (given->stiffness > 0) {
+        require_argument(scope, given->target, "target");
+        require_agreement(scope, team, (double)given->vertex, "vertex");
+        if (given->vertex < 0 || given->vertex >= body->piece.vertex_total)
+            fail_input(scope, (Place){0}, "body '%s' has no vertex %lld; they count from 0 to %lld",
+                       given->body, given->vertex, (long long)body->piece.vertex_total - 1);
+        tether = (Tether){given->vertex, given->stiffness};
+        for (int i = 0; i < 3; i++)
+            require_finite(scope, team, tether.target.at[i] = given->target[i], "target");
+    }
+    set_tether(simulation, body, tether);
+}
+
+PliantStatus pliant_pull(Pliant *pliant, const char *body, long long vertex, const double target[3],
+                         double stiffness) {
+    return make_call(pliant, pull, &(Pulling){body, vertex, target, stiffness});
+}
+
+typedef struct {
+    const char *column;
+    double *value;
+} Measuring;
+
+static void measure(Pliant *pliant, Scope *scope, const void *arguments) {
+    const Measuring *wanted = arguments;
+    Simulation *simulation = loaded_simulation(pliant);
+    require_argument(scope, wanted->value, "value");
+    if (!pliant->measured) {
+        simulation_start(simulation);
+        const Snapshot snapshot = simulation_snapshot(scope, simulation);
+        const TimeIntegrator *integrator = simulation->integrator;
+        Scope *measured = scope_open(simulation->scope);
+        pliant->readings =
+            take_readings(measured, &snapshot, simulation->probes,
+                          (Effort){simulation->course->last_step_size,
+                                   integrator->newton_iterations, integrator->krylov_iterations});
+        pliant->measured = measured;
+    }
+    const Names *names = &pliant->readings.names;
+    *wanted->value = pliant->readings.values[find_name(scope, wanted->column, names->items,
+                                                       names->count, "the history has no column")];
+}
+
+PliantStatus pliant_measure(Pliant *pliant, const char *column, double *value) {
+    return make_call(pliant, measure, &(Measuring){column, value});
+}
