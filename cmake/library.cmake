@@ -24,6 +24,7 @@ add_library(pliant_bridge MODULE postproc/pliant/bridge.c)
 set_target_properties(pliant_bridge PROPERTIES PREFIX "" OUTPUT_NAME _bridge
                                                LIBRARY_OUTPUT_DIRECTORY python/pliant)
 target_compile_options(pliant_bridge PRIVATE ${WARNINGS} -Wno-missing-prototypes)
+target_compile_definitions(pliant_bridge PRIVATE _GNU_SOURCE)
 target_link_libraries(pliant_bridge PRIVATE pliant_shared)
 add_dependencies(pliant pliant_bridge)
 

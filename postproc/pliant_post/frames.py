@@ -143,6 +143,11 @@ def fields_of(group: Any) -> list[str]:
     return fields
 
 
+def frame_paths(folder: Path) -> list[Path]:
+    numbered = [path for path in (folder / "frames").glob("*.h5") if path.stem.isdecimal()]
+    return sorted(numbered, key=lambda path: int(path.stem))
+
+
 class Series:
     """The frames that a run has written so far."""
 
@@ -156,8 +161,7 @@ class Series:
         self.obstacles = [shape for shape in shapes if shape.kind not in (None, "plane")]
         if not self.surfaces:
             raise BadInput(f"{folder / 'mesh.h5'} has no body")
-        numbered = [path for path in (folder / "frames").glob("*.h5") if path.stem.isdecimal()]
-        self.paths = sorted(numbered, key=lambda path: int(path.stem))
+        self.paths = frame_paths(folder)
         if not self.paths:
             raise BadInput(f"{folder} has no frames yet")
         self.times = np.array([self.time_of(path) for path in self.paths])

@@ -20,8 +20,8 @@ void contact_resume(Contact *contact, const State *state);
 // without a gap.
 void contact_refuse_jump(Contact *contact, const State *state, bool is_dynamic);
 
-// Collective, after a program has moved bodies in mid-run. Under the barrier it refuses what crosses,
-// and parts what touches as at the start.
+// Collective, after a program has moved bodies in mid-run. Under the barrier it refuses what
+// crosses, and parts what touches as at the start.
 void contact_follow_jump(Contact *contact, const State *state);
 
 // Of the last step that was settled. All but the first are the same on all ranks.

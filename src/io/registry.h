@@ -29,8 +29,8 @@ void keep_number(Registry *registry, const char *name, NumberType type, void *nu
                          : NUMBER_BYTE),                                                           \
                 &(variable))
 
-// Those that are kept from here up to a call with NULL are written only while *is_used, which must be
-// the same on all ranks. Reading one of them sets it.
+// Those that are kept from here up to a call with NULL are written only while *is_used, which must
+// be the same on all ranks. Reading one of them sets it.
 void keep_only_if(Registry *registry, bool *is_used);
 
 // Both collective. If the file is damaged, all ranks fail with bad input and nothing has changed.

@@ -87,26 +87,28 @@ static Slopes slopes_at(const Body *body, const Side *side, const VectorExpressi
 // How far about its edge the side's normal has turned, in bearing()'s terms, and how fast.
 typedef struct {
     double turn, rate;
-} Turning;
+} SideTurn;
 
 // Of the plane through two vectors about the first, given their rates.
 static double spin_about(Slopes sides, Slopes rates) {
     const Vec3 normal = cross(sides.along, sides.across);
     const double length = norm(sides.along);
-    const Vec3 swing = add_scaled(rates.across, -dot(sides.across, normalized(sides.along)) / length, rates.along);
+    const Vec3 swing =
+        add_scaled(rates.across, -dot(sides.across, normalized(sides.along)) / length, rates.along);
     return dot(swing, normal) * length / dot(normal, normal);
 }
 
-static Turning initial_turning(const Body *body, const Side *side, Vec3 edge) {
+static SideTurn initial_turning(const Body *body, const Side *side, Vec3 edge) {
     const SceneInitial *initial = &body->scene->initial;
     const Vec3 *points = body->piece.mesh.points;
     const Slopes moved = slopes_at(body, side, &initial->displacement);
     const Slopes moving = slopes_at(body, side, &initial->velocity);
     const Vec3 inward = sub(points[side->wing], add_scaled(points[side->low], 0.5, side->rest));
     const Vec3 along = add(side->rest, moved.along), across = add(inward, moved.across);
-    return (Turning){bearing(edge, cross(cross(along, across), along)) - bearing(side->rest, inward),
-                     spin_about((Slopes){along, across}, moving) +
-                         dot(initial->angular_velocity, normalized(along))};
+    return (SideTurn){bearing(edge, cross(cross(along, across), along)) -
+                          bearing(side->rest, inward),
+                      spin_about((Slopes){along, across}, moving) +
+                          dot(initial->angular_velocity, normalized(along))};
 }
 
 static Vec3 moved_between(const Body *body, const Vec3 *u, Index from, Index to) {
@@ -126,7 +128,7 @@ static Slopes sides_at(const Body *body, const Side *side, const Vec3 *u) {
                     add(sub(points[side->wing], points[side->low]), moved.across)};
 }
 
-static double turn_between(const Body *body, const Side *side, const Vec3 *from, const Vec3 *to) {
+static double side_turn(const Body *body, const Side *side, const Vec3 *from, const Vec3 *to) {
     const Slopes before = sides_at(body, side, from), after = sides_at(body, side, to);
     return bearing(after.along, after.across) - bearing(before.along, before.across);
 }
@@ -140,7 +142,7 @@ static void remember_jump(const Body *body, Index cell, const Vec3 *from, const 
         memory->moved[n - 1] = moved_between(body, to, corners[0], corners[n]);
     for (int k = 0; k < 3; k++) {
         const Side side = side_of(body, corners, k);
-        const double turn = turn_between(body, &side, from, to) - turns[side.node].at[side.place];
+        const double turn = side_turn(body, &side, from, to) - turns[side.node].at[side.place];
         memory->turns[k] += side.sense * remainder(turn, 2 * M_PI);
     }
 }
@@ -154,7 +156,7 @@ void start_angles(const Model *model, const Body *body, State *state) {
     for (Index cell = piece_cell_count(piece) - 1; cell >= 0; cell--)
         for (int k = 0; k < 3 && piece_cell_touches(piece, cell, model->team->rank); k++) {
             const Side side = side_of(body, piece_cell(piece, cell), k);
-            const Turning turning = initial_turning(
+            const SideTurn turning = initial_turning(
                 body, &side, add(side.rest, moved_between(body, state->u, side.low, side.high)));
             turns[side.node].at[side.place] = turning.turn;
             state->v[side.node].at[side.place] = norm(side.rest) * turning.rate;
@@ -181,7 +183,7 @@ void move_angles(const Model *model, const Body *body, const Vec3 *from, const V
     for (Index cell = 0; cell < piece_cell_count(piece); cell++)
         for (int k = 0; k < 3 && piece_cell_touches(piece, cell, model->team->rank); k++) {
             const Side side = side_of(body, piece_cell(piece, cell), k);
-            const double turn = turn_between(body, &side, from, to);
+            const double turn = side_turn(body, &side, from, to);
             turns[side.node].at[side.place] += sin(turn);
             cosines[side.node].at[side.place] += cos(turn);
             if (side.node < model->layout->owned && !isfinite(turn))

@@ -32,7 +32,8 @@ void weigh_angles(Model *model, const Body *body);
 // The state must hold the ghosts' displacements.
 void start_angles(const Model *model, const Body *body, State *state);
 
-// Both collective, and the fields must hold the ghosts' values. The first is for vertices that jump:
-// each edge's normal turns by the mean of its triangles. The second gives the angles such rates.
+// Both collective, and the fields must hold the ghosts' values. The first is for vertices that
+// jump: each edge's normal turns by the mean of its triangles. The second gives the angles such
+// rates.
 void move_angles(const Model *model, const Body *body, const Vec3 *from, const Vec3 *to);
 void follow_with_angles(const Model *model, const Body *body, const Vec3 *u, Vec3 *rates);

@@ -85,7 +85,8 @@ static void load_parts(Couples *couples, const Body *body, const Patch *selected
                 mount_on_part(&body->parts[p], body->parts[p].shape.center), share * shares[p]};
 }
 
-void add_couples(Model *model, const SceneLoad *given, const double *factor, const Patch *selected) {
+void add_couples(Model *model, const SceneLoad *given, const double *factor,
+                 const Patch *selected) {
     const Body *body = &model->bodies[given->body];
     Couples *couples = NEW(model->scope, Couples, 1);
     *couples = (Couples){given, factor, {model}};

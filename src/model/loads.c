@@ -200,9 +200,10 @@ static void create_load(Model *model, const SceneLoad *given, Load *load) {
     *load = (Load){model, given, 1};
     const Body *body = &model->bodies[given->body];
     const char *owner = scope_format(scope, "load '%s'", given->name);
-    load->patch = given->kind == LOAD_MOMENT
-                     ? select_nodes(scope, model, body, &given->where, owner)
-                     : select_patch(scope, model, body, &given->where, patches[given->kind], owner);
+    load->patch =
+        given->kind == LOAD_MOMENT
+            ? select_nodes(scope, model, body, &given->where, owner)
+            : select_patch(scope, model, body, &given->where, patches[given->kind], owner);
     share_among_points(scope, load);
     if (given->kind == LOAD_PRESSURE && model->bodies[given->body].scene->type == BODY_SHELL)
         warn_of_opposed_faces(load);
@@ -222,7 +223,8 @@ static void keep_changes(const Model *model, Loads *loads) {
     for (int b = 0; b < model->scene->body_count; b++)
         keep_rows(model->registry,
                   scope_format(scope, "bodies/%s/outside_force", model->scene->bodies[b].name),
-                  &model->vertex_slabs[b], VECTOR_ROW, loads->outside + model->bodies[b].first_node);
+                  &model->vertex_slabs[b], VECTOR_ROW,
+                  loads->outside + model->bodies[b].first_node);
     for (Load *load = loads->items; load < loads->items + model->scene->load_count; load++)
         KEEP(model->registry, scope_format(scope, "loads/%s/factor", load->scene->name),
              load->factor);

@@ -24,8 +24,9 @@ static Quartet affine_fit(const RigidShape *shape, const AffineSums *sums) {
     const Mat3 moment = add_outer(sums->value_by_arm, scale(-1, sums->value), middle);
     Quartet values;
     for (int k = 0; k < MASSES; k++)
-        values.at[k] = add_scaled(apply(moment, solve_symmetric(spread, sub(shape->arms.at[k], middle))),
-                                  1 / sums->count, sums->value);
+        values.at[k] =
+            add_scaled(apply(moment, solve_symmetric(spread, sub(shape->arms.at[k], middle))),
+                       1 / sums->count, sums->value);
     return values;
 }
 
@@ -50,8 +51,8 @@ static void copy_body(const Body *body, const Vec3 *from, Vec3 *to) {
            (size_t)(body->end_of_packs - body->first_node) * sizeof(Vec3));
 }
 
-// The state with `values` for the body's displacements or velocities, or the nearest that its frames
-// can have.
+// The state with `values` for the body's displacements or velocities, or the nearest that its
+// frames can have.
 static State nearest_state(Scope *scratch, const Model *model, const Body *body, const State *state,
                            const Vec3 *values, bool are_velocities) {
     State near = {.u = COPY(scratch, state->u, model->layout->count),
@@ -70,10 +71,12 @@ static State nearest_state(Scope *scratch, const Model *model, const Body *body,
     return near;
 }
 
-static void refuse_reversal(const Model *model, const Body *body, const Vec3 *from, const Vec3 *to) {
+static void refuse_reversal(const Model *model, const Body *body, const Vec3 *from,
+                            const Vec3 *to) {
     for (Index node = body->end_node; node < body->end_of_packs; node++) {
         const Index cell = model->pack_of[node];
-        if (!(dot(segment_tangent(body, cell, from), segment_tangent(body, cell, to)) > LEAST_COSINE))
+        if (!(dot(segment_tangent(body, cell, from), segment_tangent(body, cell, to)) >
+              LEAST_COSINE))
             complain(model->scope, model_node_id(model, node), (Place){0},
                      "the new displacement leaves a segment no length, or turns it right round, in "
                      "%s; make half a turn in two moves",

@@ -33,8 +33,10 @@ static void add_source(const ReducedLoads *loads, const Source *source, double t
         return;
     }
     for (Index node = body->first_node; node < body->end_node; node++)
-        force[node] = source->value ? add_scaled(force[node], body->reduction->weights[node - body->first_node],
-                                 gravity_at(loads->model, node, time)) : add(force[node], loads->model->loads->outside[node]);
+        force[node] = source->value ? add_scaled(force[node],
+                                                 body->reduction->weights[node - body->first_node],
+                                                 gravity_at(loads->model, node, time))
+                                    : add(force[node], loads->model->loads->outside[node]);
 }
 
 static void add_shares(const ReducedLoads *loads, const Load *load, Vec3 *force) {

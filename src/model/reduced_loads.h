@@ -4,8 +4,8 @@
 
 #include "model/model.h"
 
-// All collective. The first is for the whole model, whenever it has a new basis or new loads. The second adds
-// the term, to that model or to a lean one.
+// All collective. The first is for the whole model, whenever it has a new basis or new loads. The
+// second adds the term, to that model or to a lean one.
 void reduced_sum_loads(const Model *model);
 void add_reduced_loads(Model *model);
 

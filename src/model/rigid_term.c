@@ -98,10 +98,13 @@ static void follow_masses(const Model *model, Vec3 *field, const char *name, boo
         team_max(model->team, &largest, 1);
         for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
             if (!(norm(sub(field[node], asked[node])) <= 1e-2 * largest))
-                complain(model->scope, model_node_id(model, node), is_initial ? body->scene->initial.place : (Place){0},
+                complain(model->scope, model_node_id(model, node),
+                         is_initial ? body->scene->initial.place : (Place){0},
                          "the %s %s would deform %s, which is rigid; give %s",
                          is_initial ? "initial" : "new", name, model_spot(model, node).text,
-                         is_initial ? "a uniform one, with `transform` or `angular_velocity` for a turn" : "that of a shift and a turn");
+                         is_initial
+                             ? "a uniform one, with `transform` or `angular_velocity` for a turn"
+                             : "that of a shift and a turn");
     }
     scope_close(scratch);
 }

@@ -60,8 +60,9 @@ static const Tether *find_seat(const Model *model, int b, const Vec3 *u, Seat *s
     const Spring *spring = &model->tethers->springs[b];
     const Body *body = &model->bodies[b];
     if (spring->tether.stiffness == 0 ||
-        (has_frames(body) ? body->parts[(Index)spring->follower->part].home.rank != model->team->rank
-                          : spring->node < 0))
+        (has_frames(body)
+             ? body->parts[(Index)spring->follower->part].home.rank != model->team->rank
+             : spring->node < 0))
         return NULL;
     if (has_frames(body))
         seat_on_part(body, spring->follower, u, seat);

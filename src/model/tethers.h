@@ -13,7 +13,7 @@ typedef struct {
 // Adds the term. A lean model gets the springs of the whole one.
 void add_tethers(Model *model);
 
-// Both collective, and for the whole model. The first tells if more than the target has changed. The
-// second follows the reading of a checkpoint, and tells if any spring pulls.
+// Both collective, and for the whole model. The first tells if more than the target has changed.
+// The second follows the reading of a checkpoint, and tells if any spring pulls.
 bool tethers_set(const Model *model, const Body *body, Tether tether);
 bool tethers_resume(const Model *model);

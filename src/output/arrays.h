@@ -27,7 +27,8 @@ typedef struct {
 } Showing;
 
 static inline bool rows_have_field(const Rows *rows, Field field) {
-    return rows->body ? scene_body_has_field(rows->body->scene, field) : field == FIELD_DISPLACEMENT;
+    return rows->body ? scene_body_has_field(rows->body->scene, field)
+                      : field == FIELD_DISPLACEMENT;
 }
 
 // Those of a frame.

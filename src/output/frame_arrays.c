@@ -120,8 +120,9 @@ Array field_array(Showing *showing, const Rows *rows, Field field) {
                    : format->on_cells         ? &rows->cell_slab
                                               : &rows->vertex_slab,
                    format->shape,
-                   rows->body ? field_values(showing, rows, field)
-                              : drawing_displacements(showing->scope, rows, showing->obstacles_time)};
+                   rows->body
+                       ? field_values(showing, rows, field)
+                       : drawing_displacements(showing->scope, rows, showing->obstacles_time)};
 }
 
 Array position_array(Showing *showing, const Rows *rows) {

@@ -36,9 +36,10 @@ static void write_blanks(const Frames *frames, FieldSet fields) {
         for (const Blank *blank = blanks.items; blank < blanks.items + blanks.count; blank++) {
             const Rows *rows = &frames->rows[blank->grid];
             const FieldFormat *format = blank->format;
-            write_array(file, rows,
-                        (Array){format->name, format->on_cells ? &rows->cell_slab : &rows->vertex_slab,
-                                format->shape, NEW(scratch, Mat3, rows->vertex_count + rows->cell_count)});
+            write_array(
+                file, rows,
+                (Array){format->name, format->on_cells ? &rows->cell_slab : &rows->vertex_slab,
+                        format->shape, NEW(scratch, Mat3, rows->vertex_count + rows->cell_count)});
         }
         file_commit(file);
     }
@@ -56,19 +57,15 @@ static void keep_earlier_frames(void *argument) {
     remove_numbered(scope, folder, frames->kept);
 }
 
-Frames *frames_open(Scope *scope, const Model *model, const Rows *rows,
-                    Fingerprints prints, const char *folder, int kept) {
+Frames *frames_open(Scope *scope, const Model *model, const Rows *rows, Fingerprints prints,
+                    const char *folder, int kept) {
     const Scene *scene = model->scene;
     const Team *team = model->team;
     const int count = scene->body_count + scene->obstacle_count;
     Frames *frames = NEW(scope, Frames, 1);
-    *frames = (Frames){scope,
-                       model,
-                       folder,
-                       .grid_count = count,
-                       .grids = NEW(scope, Grid, count),
-                       .rows = rows,
-                       .kept = kept};
+    *frames = (Frames){
+        scope,        model,       folder, .grid_count = count, .grids = NEW(scope, Grid, count),
+        .rows = rows, .kept = kept};
     for (Field field = 0; field < FIELD_COUNT; field++)
         frames->fields |= (FieldSet)scene->output.fields[field] << field;
     for (int g = 0; g < count; g++)
@@ -122,7 +119,8 @@ static const char *phase_name(Scope *scope, int phase) {
     return phase == 0 ? "position" : scope_format(scope, "position_%d", 180 / HALF_PERIOD * phase);
 }
 
-static void write_phases(Showing *showing, ParallelFile *file, const Rows *rows, const Vec3 *about) {
+static void write_phases(Showing *showing, ParallelFile *file, const Rows *rows,
+                         const Vec3 *about) {
     Scope *scratch = showing->scope;
     const Model *model = showing->snapshot->model;
     const Vec3 *height = showing->snapshot->state->u;

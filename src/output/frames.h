@@ -9,8 +9,8 @@ typedef struct Frames Frames;
 
 // Collective. Keeps the first `kept` frames that the folder has and removes the rest, and writes
 // the mesh unless it is there.
-Frames *frames_open(Scope *scope, const Model *model, const Rows *rows,
-                    Fingerprints prints, const char *folder, int kept);
+Frames *frames_open(Scope *scope, const Model *model, const Rows *rows, Fingerprints prints,
+                    const char *folder, int kept);
 // Collective.
 void frames_write(Frames *frames, int number, const Snapshot *snapshot);
 

@@ -12,10 +12,9 @@ static Arrays obstacle_arrays(Scope *scope, const Rows *rows) {
         cells[k] = rows->drawing.corners[k];
     for (Index t = 0; obstacle->collides && t < rows->cell_count; t++)
         regions[t] = !obstacle->collides[t];
-    *APPEND(scope, arrays) = (Array){"points", &rows->vertex_slab, VECTOR_ROW,
-                         rows->drawing.points};
-    *APPEND(scope, arrays) = (Array){"cells", &rows->cell_slab, {NUMBER_INT64, {3}},
-                         cells};
+    *APPEND(scope, arrays) =
+        (Array){"points", &rows->vertex_slab, VECTOR_ROW, rows->drawing.points};
+    *APPEND(scope, arrays) = (Array){"cells", &rows->cell_slab, {NUMBER_INT64, {3}}, cells};
     *APPEND(scope, arrays) = (Array){"region", &rows->cell_slab, {NUMBER_INT32}, regions};
     return arrays;
 }
@@ -28,10 +27,9 @@ static Arrays with_sections(Scope *scope, const Model *model, const Rows *rows, 
         sides[k][0] = section.is_round ? 0 : section.width;
         sides[k][1] = section.is_round ? 0 : section.height;
     }
-    *APPEND(scope, arrays) = (Array){"radius", &rows->vertex_slab, {NUMBER_DOUBLE},
-                         model->reach + rows->body->first_node};
-    *APPEND(scope, arrays) = (Array){"section", &rows->cell_slab,
-                         {NUMBER_DOUBLE, {2}}, sides};
+    *APPEND(scope, arrays) = (Array){
+        "radius", &rows->vertex_slab, {NUMBER_DOUBLE}, model->reach + rows->body->first_node};
+    *APPEND(scope, arrays) = (Array){"section", &rows->cell_slab, {NUMBER_DOUBLE, {2}}, sides};
     return arrays;
 }
 
@@ -57,17 +55,13 @@ static Arrays body_arrays(Scope *scope, const Model *model, const Rows *rows) {
             uv[k][corner][1] = piece->mesh.uv[cell].v[corner];
         }
     }
-    *APPEND(scope, arrays) = (Array){"points", &rows->vertex_slab, VECTOR_ROW,
-                         model->placed + body->first_node};
-    *APPEND(scope, arrays) = (Array){"input_id", &rows->vertex_slab, {NUMBER_INT64},
-                         input_ids};
-    *APPEND(scope, arrays) = (Array){"cells", &rows->cell_slab, {NUMBER_INT64, {corners}},
-                         cells};
-    *APPEND(scope, arrays) = (Array){"region", &rows->piece_slab, {NUMBER_INT32},
-                         body->region};
+    *APPEND(scope, arrays) =
+        (Array){"points", &rows->vertex_slab, VECTOR_ROW, model->placed + body->first_node};
+    *APPEND(scope, arrays) = (Array){"input_id", &rows->vertex_slab, {NUMBER_INT64}, input_ids};
+    *APPEND(scope, arrays) = (Array){"cells", &rows->cell_slab, {NUMBER_INT64, {corners}}, cells};
+    *APPEND(scope, arrays) = (Array){"region", &rows->piece_slab, {NUMBER_INT32}, body->region};
     if (piece->mesh.uv)
-        *APPEND(scope, arrays) = (Array){"uv", &rows->cell_slab, {NUMBER_DOUBLE, {3, 2}},
-                             uv};
+        *APPEND(scope, arrays) = (Array){"uv", &rows->cell_slab, {NUMBER_DOUBLE, {3, 2}}, uv};
     return body->strands ? with_sections(scope, model, rows, arrays) : arrays;
 }
 

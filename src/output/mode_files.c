@@ -60,8 +60,8 @@ static void write_table(Scope *scope, const char *folder, const ShownMode *modes
 
 void mode_files_write(Scope *scope, const Model *model, const Obstacle *obstacles,
                       const State *start, const ShownMode *modes, int count, const char *folder) {
-    Frames *frames =
-        frames_open(scope, model, rows_create(scope, model, obstacles), take_fingerprints(scope, model), folder, 0);
+    Frames *frames = frames_open(scope, model, rows_create(scope, model, obstacles),
+                                 take_fingerprints(scope, model), folder, 0);
     const Mat3 *prestress = model_tensor(scope, model, (Point){start->u}, TENSOR_STRESS).of_node;
     for (int m = 0; m < count; m++)
         write_mode(frames, model, start, prestress, &modes[m], m);

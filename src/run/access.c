@@ -163,25 +163,25 @@ typedef struct {
     PliantExtent extent;
     PliantArray *array;
     const PliantArray *given;
-} Transfer;
+} Request;
 
 static void get(Pliant *pliant, Scope *scope, const void *arguments) {
-    const Transfer *transfer = arguments;
+    const Request *request = arguments;
     Simulation *simulation = loaded_simulation(pliant);
-    require_argument(scope, transfer->name, "name");
-    require_argument(scope, transfer->array, "array");
-    require_agreement(scope, &simulation->team, transfer->extent, "extent");
-    const int index = find_body(scope, simulation->scene, transfer->body, true);
+    require_argument(scope, request->name, "name");
+    require_argument(scope, request->array, "array");
+    require_agreement(scope, &simulation->team, request->extent, "extent");
+    const int index = find_body(scope, simulation->scene, request->body, true);
     const Array array =
-        find_array(scope, simulation, &simulation_rows(simulation)[index], transfer->name);
-    *transfer->array = hand_over(scope, array, transfer->extent == PLIANT_WHOLE);
+        find_array(scope, simulation, &simulation_rows(simulation)[index], request->name);
+    *request->array = hand_over(scope, array, request->extent == PLIANT_WHOLE);
 }
 
 PliantStatus pliant_get(Pliant *pliant, const char *body, const char *name, PliantExtent extent,
                         PliantArray *array) {
     if (array)
         *array = (PliantArray){0};
-    return make_call(pliant, get, &(Transfer){body, name, extent, array});
+    return make_call(pliant, get, &(Request){body, name, extent, array});
 }
 
 void pliant_free(PliantArray *array) {
@@ -192,18 +192,19 @@ void pliant_free(PliantArray *array) {
 }
 
 // At the body's owned vertices, in their order.
-static Vec3 *take_over(Scope *scope, const Transfer *transfer, const Slab *slab) {
-    const PliantArray *array = transfer->given;
-    const bool has_share = slab->count == 0 || (array->values && array->first <= slab->first &&
-                                                slab->first + slab->count - array->rows <= array->first);
+static Vec3 *take_over(Scope *scope, const Request *request, const Slab *slab) {
+    const PliantArray *array = request->given;
+    const bool has_share =
+        slab->count == 0 || (array->values && array->first <= slab->first &&
+                             slab->first + slab->count - array->rows <= array->first);
     if (array->width != 3 || array->total != slab->total)
         complain(scope, 0, (Place){0},
                  "the %s of body '%s' has %lld rows of 3 numbers, and not %lld of %d",
-                 transfer->name, transfer->body, (long long)slab->total, array->total, array->width);
+                 request->name, request->body, (long long)slab->total, array->total, array->width);
     else if (!has_share)
         complain(scope, slab->first, (Place){0},
                  "the array for body '%s' on rank %d must hold the rows from %lld to %lld",
-                 transfer->body, slab->team.rank, (long long)slab->first,
+                 request->body, slab->team.rank, (long long)slab->first,
                  (long long)(slab->first + slab->count - 1));
     team_agree(&slab->team, scope);
     Vec3 *share = NEW(scope, Vec3, slab->count), *own = NEW(scope, Vec3, slab->own_count);
@@ -211,8 +212,8 @@ static Vec3 *take_over(Scope *scope, const Transfer *transfer, const Slab *slab)
         memcpy(&share[k], array->values + 3 * (slab->first - array->first + k), sizeof(Vec3));
         if (!is_finite(share[k]))
             complain(scope, slab->first + k, (Place){0},
-                     "the %s of vertex %lld of body '%s' is not a finite number", transfer->name,
-                     (long long)(slab->first + k), transfer->body);
+                     "the %s of vertex %lld of body '%s' is not a finite number", request->name,
+                     (long long)(slab->first + k), request->body);
     }
     team_agree(&slab->team, scope);
     slab_fetch(slab, sizeof(Vec3), share, own);
@@ -223,19 +224,20 @@ static void set(Pliant *pliant, Scope *scope, const void *arguments) {
     static const char *const names[] = {"position", "displacement", "velocity", "force"};
     static void (*const setters[])(Scope *, Simulation *, const Body *, const Vec3 *) = {
         set_position, set_displacement, set_velocity, set_outside_force};
-    const Transfer *transfer = arguments;
+    const Request *request = arguments;
     Simulation *simulation = changing_simulation(pliant);
-    require_argument(scope, transfer->given, "array");
+    require_argument(scope, request->given, "array");
     const Model *model = simulation->model;
-    const int b = find_body(scope, model->scene, transfer->body, false);
-    const int which = find_name(scope, transfer->name, names, COUNT_OF(names), "nothing sets a body's");
+    const int b = find_body(scope, model->scene, request->body, false);
+    const int which =
+        find_name(scope, request->name, names, COUNT_OF(names), "nothing sets a body's");
     setters[which](scope, simulation, &model->bodies[b],
-                   take_over(scope, transfer, &model->vertex_slabs[b]));
+                   take_over(scope, request, &model->vertex_slabs[b]));
 }
 
 PliantStatus pliant_set(Pliant *pliant, const char *body, const char *name,
                         const PliantArray *array) {
-    return make_call(pliant, set, &(Transfer){body, name, .given = array});
+    return make_call(pliant, set, &(Request){body, name, .given = array});
 }
 
 static void require_finite(Scope *scope, const Team *team, double value, const char *name) {
@@ -256,7 +258,8 @@ static void scale_load(Pliant *pliant, Scope *scope, const void *arguments) {
     const char **names = NEW(scope, const char *, scene->load_count);
     for (int l = 0; l < scene->load_count; l++)
         names[l] = scene->loads[l].name;
-    const int l = find_name(scope, scaling->load, names, scene->load_count, "the scene has no load");
+    const int l =
+        find_name(scope, scaling->load, names, scene->load_count, "the scene has no load");
     require_finite(scope, &simulation->team, scaling->factor, "factor");
     set_load_factor(scope, simulation, l, scaling->factor);
 }

@@ -39,7 +39,7 @@ void course_restart(Course *course);
 
 bool course_is_over(const Course *course);
 
-// Tries one step towards `goal`, which may be infinite. It is checked if it gets there, if anything is
-// due, or if it is to `settle`. When there is no shorter one left to try, the solve fails and the
-// state is the last good one.
+// Tries one step towards `goal`, which may be infinite. It is checked if it gets there, if anything
+// is due, or if it is to `settle`. When there is no shorter one left to try, the solve fails and
+// the state is the last good one.
 Due course_step(Course *course, double goal, bool settle);

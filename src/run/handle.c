@@ -67,7 +67,8 @@ const char *pliant_message(const Pliant *pliant) {
 static void share_options(Pliant *pliant, Scope *scope, const void *arguments) {
     (void)arguments;
     if (pliant->loaded)
-        fail_input(scope, (Place){0}, "PETSc's options can be shared only before a scene is loaded");
+        fail_input(scope, (Place){0},
+                   "PETSc's options can be shared only before a scene is loaded");
     pliant->shares_options = true;
 }
 
@@ -91,7 +92,8 @@ static void do_work(void *argument) {
 static void prepare_host(void *argument) {
     Pliant *pliant = argument;
     if (!host_is_running())
-        fail_input(pliant->scope, (Place){0}, "PETSc is not running; call pliant_initialize() first");
+        fail_input(pliant->scope, (Place){0},
+                   "PETSc is not running; call pliant_initialize() first");
     if (pliant->comm == MPI_COMM_NULL)
         fail_input(pliant->scope, (Place){0}, "the communicator is MPI_COMM_NULL on this rank");
     if (!pliant->options)

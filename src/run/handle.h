@@ -34,7 +34,7 @@ void forget_readings(Pliant *pliant);
 // Closes any folder first.
 void unload_scene(Pliant *pliant);
 
-// Both fail with bad input that names the argument: if it is NULL, and if it is not the same number on
-// all ranks. The second is collective.
+// Both fail with bad input that names the argument: if it is NULL, and if it is not the same number
+// on all ranks. The second is collective.
 void require_argument(Scope *scope, const void *pointer, const char *name);
 void require_agreement(Scope *scope, const Team *team, double value, const char *name);

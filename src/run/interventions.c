@@ -92,5 +92,6 @@ void resume_interventions(const Simulation *simulation) {
     if (model->loads->is_changed)
         sum_loads_again(simulation);
     if (model->loads->is_changed || is_pulled)
-        note(simulation->scope, "the loads that a program set through the library stay as it left them");
+        note(simulation->scope,
+             "the loads that a program set through the library stay as it left them");
 }

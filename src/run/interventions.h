@@ -6,13 +6,15 @@
 #include "model/tethers.h"
 #include "run/simulation.h"
 
-// The stage begins anew from such a state, which simulation_start() checks against the other bodies.
+// The stage begins anew from such a state, which simulation_start() checks against the other
+// bodies.
 void set_position(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
 void set_displacement(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
 void set_velocity(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
 
 // These act from now on, and so the accelerations jump with them.
-void set_outside_force(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
+void set_outside_force(Scope *scratch, Simulation *simulation, const Body *body,
+                       const Vec3 *values);
 void set_load_factor(Scope *scratch, Simulation *simulation, int load, double factor);
 
 // This is as it will be at the end of the next step, since a stiff spring must not jump.

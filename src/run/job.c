@@ -78,8 +78,7 @@ static void end_job(Job *job, const char *ending) {
 // Even a failure must not keep the folder's lock.
 static void attempt_or_end(Job *job, void (*work)(void *)) {
     const Outcome outcome = attempt(job->simulation->scope, work, job);
-    if (outcome != SUCCESS && outcome != SYSTEM_FAULT &&
-        (job->claim || outcome == BAD_INPUT))
+    if (outcome != SUCCESS && outcome != SYSTEM_FAULT && (job->claim || outcome == BAD_INPUT))
         end_job(job, "has failed");
     if (outcome != SUCCESS)
         fail_again(job->simulation->scope);
@@ -142,11 +141,13 @@ void job_open(Job *job, const PliantRunOptions *options) {
     require_going(job);
     refuse_contradictions(scope, options);
     if (job->recorder)
-        fail_input(scope, (Place){0}, "the run was opened already; pliant_advance() goes on with it");
+        fail_input(scope, (Place){0},
+                   "the run was opened already; pliant_advance() goes on with it");
     if (options->resume && !options->folder)
         fail_input(scope, (Place){0}, "`resume` needs the folder of the run");
     if ((options->resume || options->from) && state_of(job)->step > 0)
-        fail_input(scope, (Place){0}, "a checkpoint cannot be read after steps; load the scene again");
+        fail_input(scope, (Place){0},
+                   "a checkpoint cannot be read after steps; load the scene again");
     job->options = *options;
     job->options.folder = copy_of(scope, options->folder);
     job->options.from = copy_of(scope, options->from);

@@ -233,7 +233,8 @@ static Restored restore_source(Recorder *recorder, const char *source) {
     const char *folder = is_file ? dirname(scope_format(scope, "%s", source))
                          : FIRST_RANK_SEES(team, is_folder(inner)) ? inner
                                                                    : source;
-    if (recorder->folder && FIRST_RANK_SEES(
+    if (recorder->folder &&
+        FIRST_RANK_SEES(
             team, are_one_folder(folder, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER))))
         fail_input(scope, (Place){source},
                    "a branch needs another folder than its checkpoint's, so choose one with -o; to "

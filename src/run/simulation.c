@@ -153,7 +153,8 @@ static void restart(void *argument) {
 
 void simulation_start(Simulation *simulation) {
     Scope *scope = simulation->scope;
-    const Outcome outcome = simulation->must_restart ? attempt(scope, restart, simulation) : SUCCESS;
+    const Outcome outcome =
+        simulation->must_restart ? attempt(scope, restart, simulation) : SUCCESS;
     if (outcome == BAD_INPUT)
         fail_input(scope, (Place){0}, "the run cannot start from the state that was set: %s",
                    recover(scope));

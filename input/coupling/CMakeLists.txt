@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(Raft LANGUAGES C)
+find_package(Pliant REQUIRED)
+add_executable(raft raft.c)
+target_link_libraries(raft PRIVATE Pliant::pliant m)
