@@ -88,7 +88,7 @@ def version() -> str:
 
 @functools.cache
 def initialize() -> None:
-    """Starts MPI and PETSc, unless they run. Every process of the job must, or make a Simulation."""
+    """Starts MPI and PETSc, unless they run. All processes must, or make a Simulation."""
     status = library().pliant_initialize()
     if status:
         raise error_of(status, "MPI or PETSc cannot start; MPI starts only once in a process")
