@@ -6,6 +6,7 @@
 #include "model/reduced_loads.h"
 #include "model/screw.h"
 #include "model/selection.h"
+#include "model/tethers.h"
 
 typedef struct {
     Screw normal[RIGID_MODES]; // Σ s sᵀ over the held directions
@@ -208,6 +209,7 @@ static void find_reactions(const Model *model, const Body *body, const State *st
     model_forces(model, state->u, moving ? state->v : NULL,
                  &(Forces){.conservative = outer, .other = outer, .stay_on_vertices = true});
     reduced_add_dead_loads(body, dead);
+    tether_add_force(model, body, state->u, dead);
     for (Index node = body->first_node; node < body->end_node; node++) {
         imbalance[node] = vec3(0, 0, 0);
         outer[node] =

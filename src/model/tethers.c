@@ -192,3 +192,11 @@ bool tethers_resume(const Model *model) {
     }
     return pulls;
 }
+
+void tether_add_force(const Model *model, const Body *body, const Vec3 *u, Vec3 *force) {
+    const Spring *spring = &model->tethers->springs[body - model->bodies];
+    const Index node = spring->node;
+    if (spring->tether.stiffness > 0 && node >= 0)
+        force[node] = add_scaled(force[node], spring->tether.stiffness,
+                                 sub(spring->tether.target, add(model->rest[node], u[node])));
+}

@@ -17,3 +17,6 @@ void add_tethers(Model *model);
 // The second follows the reading of a checkpoint, and tells if any spring pulls.
 bool tethers_set(const Model *model, const Body *body, Tether tether);
 bool tethers_resume(const Model *model);
+
+// Adds the force of a body's spring as it acts on the vertex itself, in the whole model.
+void tether_add_force(const Model *model, const Body *body, const Vec3 *u, Vec3 *force);

@@ -167,7 +167,8 @@ def test_a_body_that_is_turned_and_spun_is_not_strained(write, kind, steps):
         kinetic = simulation.measure("kinetic")
         assert kinetic == pytest.approx(body.mass.sum() * 0.5**2 / 2, rel=0.01)
         simulation.advance(simulation.time + 0.02)
-        assert abs(simulation.measure("elastic")) < 1e-9 * kinetic
+        # The spin stresses the box by at most ρ ω² r², and that swings to twice as much.
+        assert abs(simulation.measure("elastic")) < (2 * 1000 * 0.05 * 0.1**2) ** 2 / 2e5 * 2e-3
         assert_allclose(body.position, place + 0.02 * flow, atol=3e-6)
 
 
@@ -237,6 +238,19 @@ def test_a_pulled_vertex_feels_the_force_of_the_spring(write, kind):
         body.release()
         simulation.step()
         assert_allclose(body.displacement, 0, atol=1e-6)
+
+
+def test_a_rigid_body_on_a_hinge_turns_to_the_pull(write):
+    hinge = {"hinge": {"body": "it", "where": "x + y < 1e-9"}}
+    damped = {"damping": {"mass": 40}}
+    scene = scene_of("rigid", body=damped, constraints=hinge, time={"step": 0.02, "end": 1})
+    with pliant.Simulation(write(scene)) as simulation:
+        body = simulation.bodies["it"]
+        vertex = np.linalg.norm(body.points - [0.2, 0, 0.05], axis=1).argmin()
+        body.pull(vertex, [0.24, 0.18, 0.05], 500)
+        simulation.advance()
+        assert_allclose(body.position[vertex], [0.16, 0.12, 0.05], atol=1e-5)
+        assert_allclose(measured(simulation, "hinge.f"), [-40, -30, 0], atol=0.01)
 
 
 @pytest.mark.parametrize("method", ["newmark", "explicit"])
