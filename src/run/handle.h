@@ -38,3 +38,9 @@ void unload_scene(Pliant *pliant);
 // on all ranks. The second is collective.
 void require_argument(Scope *scope, const void *pointer, const char *name);
 void require_agreement(Scope *scope, const Team *team, double value, const char *name);
+
+// Both give an index, or fail with bad input and a suggestion. `absence` starts the message, as in
+// "the scene has no load". The obstacles count on from the bodies.
+int find_name(Scope *scope, const char *name, const char *const *known, int count,
+              const char *absence);
+int find_body(Scope *scope, const Scene *scene, const char *name, bool or_obstacle);

@@ -1,144 +1,153 @@
-// The public interface: scenes, steps and modes.
-#include "model/clock.h"
-#include "run/describe.h"
+// The public interface: the life of a Pliant, and how each call is made.
 #include "run/handle.h"
-#include "run/vibrate.h"
+
+#include "parallel/petsc_calls.h"
+#include "run/host.h"
+
+#include <stdlib.h>
 
 const char *pliant_version(void) {
     return PLIANT_VERSION;
 }
 
-typedef struct {
-    const char *path;
-    const char *const *overrides;
-    int override_count;
-    const PliantModeOptions *mode_options;
-} SceneArguments;
-
-static Simulation *read_scene(Pliant *pliant, const SceneArguments *given, Purpose purpose) {
-    require_argument(pliant->scope, given->path, "scene");
-    for (int k = 0; k < given->override_count; k++)
-        require_argument(pliant->scope, given->overrides ? given->overrides[k] : NULL, "overrides");
-    unload_scene(pliant);
-    Scope *scope = pliant->loaded = scope_open(pliant->scope);
-    return simulation_create(scope, pliant->comm, scope_format(scope, "%s", given->path),
-                             given->overrides, given->override_count, purpose);
+static void pass_on_log(void *user, LogLevel level, const char *line) {
+    const PliantObserver *observer = user;
+    observer->log(observer->user, level == LOG_WARNING ? PLIANT_WARNING : PLIANT_NOTE, line);
 }
 
-static void load(Pliant *pliant, Scope *scope, const void *arguments) {
-    (void)scope;
-    Simulation *simulation = read_scene(pliant, arguments, FOR_STEPS);
-    pliant->job = job_create(simulation, pliant->observer);
-    pliant->simulation = simulation;
+Pliant *pliant_create(MPI_Comm comm, PliantObserver observer) {
+    Pliant *pliant = calloc(1, sizeof *pliant);
+    const locale_t locale = pliant ? newlocale(LC_ALL_MASK, "C", (locale_t)0) : (locale_t)0;
+    Scope *scope = locale ? scope_root(&pliant->diagnostics) : NULL;
+    if (!scope) {
+        if (locale)
+            freelocale(locale);
+        free(pliant);
+        return NULL;
+    }
+    int rank = 0, has_mpi;
+    MPI_Initialized(&has_mpi);
+    if (has_mpi && comm != MPI_COMM_NULL)
+        MPI_Comm_rank(comm, &rank);
+    *pliant = (Pliant){.scope = scope,
+                       .comm = comm,
+                       .observer = rank == 0 ? observer : (PliantObserver){0},
+                       .locale = locale};
+    pliant->diagnostics.log = pliant->observer.log ? pass_on_log : NULL;
+    pliant->diagnostics.user = &pliant->observer;
+    return pliant;
 }
 
-PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *overrides,
-                         int override_count) {
-    return make_call(pliant, load, &(SceneArguments){scene, overrides, override_count});
-}
-
-static void vibrate(Pliant *pliant, Scope *scope, const void *arguments) {
-    const PliantModeOptions *options = ((const SceneArguments *)arguments)->mode_options;
-    require_argument(scope, options ? options->folder : NULL, "options->folder");
-    find_and_write_modes(read_scene(pliant, arguments, FOR_MODES), options);
-}
-
-PliantStatus pliant_modes(Pliant *pliant, const char *scene, const char *const *overrides,
-                          int override_count, const PliantModeOptions *options) {
-    return make_call(pliant, vibrate, &(SceneArguments){scene, overrides, override_count, options});
-}
-
-typedef struct {
-    FILE *stream;
-    bool json;
-} Description;
-
-static void describe(Pliant *pliant, Scope *scope, const void *arguments) {
-    const Description *wanted = arguments;
-    Simulation *simulation = loaded_simulation(pliant);
-    require_argument(scope, FIRST_RANK_SEES(&simulation->team, wanted->stream) ? "" : NULL,
-                     "stream");
-    if (job_progress(pliant->job).steps > 0)
-        fail_input(scope, (Place){0}, "only a scene at its start can be described; load it again");
-    simulation_start(simulation);
-    describe_simulation(simulation, wanted->stream, wanted->json);
-}
-
-PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json) {
-    return make_call(pliant, describe, &(Description){stream, json});
-}
-
-static void open_run(Pliant *pliant, Scope *scope, const void *options) {
-    require_argument(scope, options, "options");
-    changing_simulation(pliant);
-    job_open(pliant->job, options);
-}
-
-PliantStatus pliant_open(Pliant *pliant, const PliantRunOptions *options) {
-    return make_call(pliant, open_run, options);
-}
-
-typedef struct {
-    double time;
-    int64_t steps;
-    bool *is_reached;
-} Goal;
-
-static void advance(Pliant *pliant, Scope *scope, const void *arguments) {
-    const Goal *goal = arguments;
-    const Simulation *simulation = loaded_simulation(pliant);
-    const double now = job_progress(pliant->job).time;
-    require_agreement(scope, &simulation->team, goal->time, "time");
-    if (is_later(simulation->scene, now, goal->time))
-        fail_input(scope, (Place){0}, "the run is at t = %.15g, and cannot go back to %.15g", now,
-                   goal->time);
-    forget_readings(pliant);
-    *goal->is_reached = job_advance(pliant->job, goal->time, goal->steps);
-}
-
-static PliantStatus go_to(Pliant *pliant, double time, int64_t steps) {
-    bool is_reached = false;
-    const PliantStatus status = make_call(pliant, advance, &(Goal){time, steps, &is_reached});
-    return status == PLIANT_OK && !is_reached ? PLIANT_STOPPED : status;
-}
-
-PliantStatus pliant_step(Pliant *pliant) {
-    return go_to(pliant, INFINITY, 1);
-}
-
-PliantStatus pliant_advance(Pliant *pliant, double time) {
-    return go_to(pliant, time, ANY_NUMBER_OF_STEPS);
-}
-
-PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
-    const PliantStatus status = pliant_open(pliant, options);
-    return status == PLIANT_OK ? pliant_advance(pliant, INFINITY) : status;
-}
-
-static void checkpoint(Pliant *pliant, Scope *scope, const void *arguments) {
-    (void)scope, (void)arguments;
-    loaded_simulation(pliant);
-    job_checkpoint(pliant->job);
-}
-
-PliantStatus pliant_checkpoint(Pliant *pliant) {
-    return make_call(pliant, checkpoint, NULL);
-}
-
-static void close_run(Pliant *pliant, Scope *scope, const void *arguments) {
-    (void)scope, (void)arguments;
+void unload_scene(Pliant *pliant) {
     if (pliant->job)
         job_close(pliant->job);
+    if (pliant->loaded)
+        scope_close(pliant->loaded);
+    pliant->loaded = pliant->measured = NULL;
+    pliant->simulation = NULL;
+    pliant->job = NULL;
 }
 
-PliantStatus pliant_close(Pliant *pliant) {
-    return make_call(pliant, close_run, NULL);
+static void unload(Pliant *pliant, Scope *scope, const void *arguments) {
+    (void)scope, (void)arguments;
+    unload_scene(pliant);
 }
 
-PliantProgress pliant_progress(const Pliant *pliant) {
-    return pliant->job ? job_progress(pliant->job) : (PliantProgress){0};
+// A job that fails to close is closed all the same. What holds objects of a PETSc that has ended
+// cannot be freed.
+void pliant_destroy(Pliant *pliant) {
+    if (!pliant || pliant_close(pliant) == PLIANT_SYSTEM_FAULT ||
+        (pliant->loaded && make_call(pliant, unload, NULL) != PLIANT_OK))
+        return;
+    (void)PetscOptionsDestroy(&pliant->options);
+    scope_close(pliant->scope);
+    freelocale(pliant->locale);
+    free(pliant);
 }
 
-bool pliant_can_step(const Pliant *pliant) {
-    return pliant->job && !job_is_closed(pliant->job);
+const char *pliant_message(const Pliant *pliant) {
+    return pliant->diagnostics.outcome == SUCCESS ? "" : pliant->diagnostics.message;
+}
+
+static void share_options(Pliant *pliant, Scope *scope, const void *arguments) {
+    (void)arguments;
+    if (pliant->loaded)
+        fail_input(scope, (Place){0},
+                   "PETSc's options can be shared only before a scene is loaded");
+    pliant->shares_options = true;
+}
+
+PliantStatus pliant_share_petsc_options(Pliant *pliant) {
+    return make_call(pliant, share_options, NULL);
+}
+
+typedef struct {
+    Pliant *pliant;
+    Work *work;
+    const void *arguments;
+    Scope *scope;
+} Call;
+
+static void do_work(void *argument) {
+    Call *call = argument;
+    call->scope = scope_open(call->pliant->scope);
+    call->work(call->pliant, call->scope, call->arguments);
+}
+
+static void prepare_host(void *argument) {
+    Pliant *pliant = argument;
+    if (!host_is_running())
+        fail_input(pliant->scope, (Place){0},
+                   "PETSc is not running; call pliant_initialize() first");
+    if (pliant->comm == MPI_COMM_NULL)
+        fail_input(pliant->scope, (Place){0}, "the communicator is MPI_COMM_NULL on this rank");
+    if (!pliant->options)
+        PETSC(pliant->scope, PetscOptionsCreate(&pliant->options));
+}
+
+PliantStatus make_call(Pliant *pliant, Work *work, const void *arguments) {
+    if (attempt(pliant->scope, prepare_host, pliant) != SUCCESS)
+        return (PliantStatus)pliant->diagnostics.outcome;
+    const HostSettings settings =
+        host_borrow(pliant->locale, pliant->shares_options ? NULL : pliant->options);
+    Call call = {pliant, work, arguments};
+    const Outcome outcome = attempt(pliant->scope, do_work, &call);
+    if (outcome != SYSTEM_FAULT)
+        scope_close(call.scope);
+    host_give_back(settings);
+    return (PliantStatus)outcome;
+}
+
+Simulation *loaded_simulation(const Pliant *pliant) {
+    if (!pliant->simulation)
+        fail_input(pliant->scope, (Place){0}, "no scene is loaded; call pliant_load() first");
+    return pliant->simulation;
+}
+
+void forget_readings(Pliant *pliant) {
+    if (pliant->measured)
+        scope_close(pliant->measured);
+    pliant->measured = NULL;
+}
+
+Simulation *changing_simulation(Pliant *pliant) {
+    Simulation *simulation = loaded_simulation(pliant);
+    job_expect_change(pliant->job);
+    forget_readings(pliant);
+    return simulation;
+}
+
+void require_argument(Scope *scope, const void *pointer, const char *name) {
+    if (!pointer)
+        fail_input(scope, (Place){0}, "the argument `%s` is NULL", name);
+}
+
+void require_agreement(Scope *scope, const Team *team, double value, const char *name) {
+    double extremes[] = {isnan(value), isnan(value) ? 0 : value, isnan(value) ? 0 : -value};
+    team_max(team, extremes, COUNT_OF(extremes));
+    if (extremes[0] > 0)
+        fail_input(scope, (Place){0}, "the argument `%s` is not a number", name);
+    if (extremes[1] != -extremes[2])
+        fail_input(scope, (Place){0}, "the argument `%s` is %.17g on one rank and %.17g on another",
+                   name, -extremes[2], extremes[1]);
 }
