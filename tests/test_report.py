@@ -13,7 +13,7 @@ from folders import series_times
 from harness import Results, pliant, write_scene
 from PIL import Image
 from pliant_post import report_plots, report_text
-from post import launch, post, refusal
+from post import post, refusal
 from scenes import MATERIALS, bar, cantilever, static
 from test_messages import UNSTABLE
 from test_render import needs_paraview
@@ -85,10 +85,14 @@ def words_of(tmp_path, capsys, monkeypatch):
     return page
 
 
-def test_without_paraview_it_gives_the_rest_and_names_stay_text(awkward, tmp_path):
-    process = launch("report", awkward.folder, cwd=tmp_path, PATH=str(tmp_path))
+def test_without_paraview_it_gives_the_rest_and_names_stay_text(
+    awkward, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    printed = post(capsys, "report", awkward.folder)
     page = Page(tmp_path / f"{AWKWARD}-report.html")
-    assert "leaving out the pictures" in process.stderr
+    assert "leaving out the pictures" in printed
     assert "Left out: rendering needs ParaView" in page.text["pictures"]
     assert f"{AWKWARD}Finished at t = 0.03, after 3 steps." in page.text[""]
     assert page.text["scene-as-written"].endswith(SCENE)

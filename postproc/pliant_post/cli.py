@@ -5,6 +5,7 @@ import importlib
 import re
 import signal
 import sys
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from pliant_post.errors import BadInput, Failure
@@ -30,6 +31,10 @@ class Parser(argparse.ArgumentParser):
         raise BadInput(f"{message}; see {self.prog} --help")
 
 
+def comma_separated(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
 def usage() -> str:
     rows = "".join(f"  {name:<9}{purpose}\n" for name, purpose in COMMANDS.items())
     return (
@@ -53,16 +58,10 @@ def fail(message: str, exit_code: int) -> int:
     return exit_code
 
 
-def main(words: list[str]) -> int:
-    if not words:
-        return fail(f"name a command: {', '.join(COMMANDS)}", BadInput.exit_code)
-    if words[0] in ("-h", "--help", "help"):
-        print(usage())
-        return 0
-    # Unwinding removes temporary files and ends the programs that were started.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def exit_code_of(work: Callable[[], None]) -> int:
+    """A failure becomes one line."""
     try:
-        run_command(words[0], words[1:])
+        work()
     except Failure as failure:
         return fail(str(failure), failure.exit_code)
     except ModuleNotFoundError as error:
@@ -75,3 +74,14 @@ def main(words: list[str]) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return 0
+
+
+def main(words: list[str]) -> int:
+    if not words:
+        return fail(f"name a command: {', '.join(COMMANDS)}", BadInput.exit_code)
+    if words[0] in ("-h", "--help", "help"):
+        print(usage())
+        return 0
+    # Unwinding removes temporary files and ends the programs that were started.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    return exit_code_of(lambda: run_command(words[0], words[1:]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pliant_post.cli import comma_separated
 from pliant_post.errors import BadInput, warn
 from pliant_post.export_clip import Clip, turn_between
 from pliant_post.export_gltf import write_glb, write_gltf
@@ -47,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--bodies",
         metavar="A,B",
         action="extend",
-        type=lambda text: [word.strip() for word in text.split(",")],
+        type=comma_separated,
         help="names of bodies and obstacles (all)",
     )
     add("--up", metavar="AXIS", type=axis, help="in the files (y in glTF, else as in the scene)")

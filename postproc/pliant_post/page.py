@@ -15,7 +15,8 @@ h1 { font-size: 1.8em; margin: 0 0 .3em }
 h2 { font-size: 1.25em; margin: 1.6em 0 .6em; border-bottom: 1px solid #ccc; break-after: avoid }
 nav a { margin-right: 1em; color: #1f5fa0; white-space: nowrap }
 img, video { display: block; width: 100% }
-figure { margin: 0; text-align: center; color: #666 }
+figure { margin: 0; box-sizing: border-box; border: 1px solid #e4e4e4;
+         text-align: center; color: #666 }
 img, tr, li, .row { break-inside: avoid }
 .row { display: flex; gap: 2%; align-items: start; margin: .5em 0 }
 .row > * { width: 49% }

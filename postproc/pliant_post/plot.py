@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pliant_post import columns
+from pliant_post.cli import comma_separated
 from pliant_post.columns import Panel
 from pliant_post.errors import BadInput, warn
 from pliant_post.figures import FORMATS, add_legend, new_figure, save_figure, shortened
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--columns",
         metavar="A,B",
         action="extend",
-        type=lambda text: [word.strip() for word in text.split(",")],
+        type=comma_separated,
         help="columns of history.csv, patterns such as '*.uz', names of probes or constraints, "
         f"or the groups {', '.join(columns.GROUPS)} ({','.join(columns.DEFAULT_GROUPS)})",
     )

@@ -130,5 +130,5 @@ def pictures(arguments: argparse.Namespace, frequencies: Numbers | None) -> list
         else:
             parts = in_pairs([captioned(still(paint(k), labels[k])) for k in shown])
     if arguments.magnify != 1:
-        parts.append(remark(f"Displacements are drawn {arguments.magnify:g} times as large."))
+        parts.insert(0, remark(f"Displacements are drawn {arguments.magnify:g} times as large."))
     return parts

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from pliant_post.files import reading
 from pliant_post.frames import opened
 from pliant_post.page import in_pairs, remark, table, tag
-from pliant_post.results import Numbers, result_file, using_summary
+from pliant_post.results import PHASES, Numbers, result_file, using_summary
 
 MOST_WARNINGS = 100
 MOST_ROWS = 40  # of a table: a sheet of paper holds them
@@ -23,13 +23,11 @@ STATUSES = {
     "failed": ("error", "Failed"),
 }
 CELLS = {2: "segments", 3: "triangles", 4: "tets", 10: "quadratic tets"}
-PHASES = {
+PHASE_LABELS = {
     "total": "all",
     "setup": "set-up",
     "stepping": "stepping",
-    **{
-        phase: f"\N{EM SPACE}{phase}" for phase in ("forces", "halo", "hessian", "solve", "contact")
-    },
+    **{phase: f"\N{EM SPACE}{phase}" for phase in PHASES},
     "output": "output",
     "checkpoint": "\N{EM SPACE}checkpoints",
 }
@@ -144,7 +142,7 @@ def costs(folder: Path, summary: dict[str, Any]) -> list[Element]:
         ]
         phases = [
             (label, f"{seconds[key]:,.2f}", f"{seconds[key] / (seconds['total'] or 1):.0%}")
-            for key, label in PHASES.items()
+            for key, label in PHASE_LABELS.items()
         ]
     return in_pairs(
         [

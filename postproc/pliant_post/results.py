@@ -20,6 +20,8 @@ Numbers = NDArray[np.float64]
 Indices = NDArray[np.int64]
 History = dict[str, Numbers]
 
+PHASES = ("forces", "halo", "hessian", "solve", "contact")  # of stepping, in summary.json
+
 
 def result_file(folder: Path, name: str) -> Path:
     if not folder.is_dir():

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from pliant_post.figures import FORMATS, save_figure
 from pliant_post.files import check_output, replacing
-from pliant_post.scaling_cases import PHASES, Row, Series, is_study, read_series
+from pliant_post.results import PHASES
+from pliant_post.scaling_cases import Row, Series, is_study, read_series
 from pliant_post.scaling_figure import draw
 
 

@@ -9,10 +9,8 @@ from typing import Any
 
 from pliant_post.errors import BadInput, warn
 from pliant_post.files import reading
-from pliant_post.results import read_summary, run_labels, using_summary
+from pliant_post.results import PHASES, read_summary, run_labels, using_summary
 from pliant_post.study_folder import STUDY_FILE, read_settings, runs_inside
-
-PHASES = ("forces", "halo", "hessian", "solve", "contact")
 
 Row = dict[str, float]
 

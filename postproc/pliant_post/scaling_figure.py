@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pliant_post.figures import add_legend, new_figure, shortened
-from pliant_post.scaling_cases import PHASES, Row, Series
+from pliant_post.results import PHASES
+from pliant_post.scaling_cases import Row, Series
 
 # A panel's title, its unit, and its one or two quantities, each with a label.
 PANELS: list[tuple[str, float, dict[str, str]]] = [

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pliant_post import study_batch, study_folder
-from pliant_post.cli import Parser
+from pliant_post.cli import Parser, comma_separated
 from pliant_post.errors import BadInput
 from pliant_post.scaling import report
 from pliant_post.study_batch import Batch
@@ -29,7 +29,7 @@ def count(text: str) -> int:
 
 
 def counts(text: str) -> list[int]:
-    return sorted({count(word.strip()) for word in text.split(",")})
+    return sorted(set(map(count, comma_separated(text))))
 
 
 def walltime(text: str) -> str:
