@@ -251,6 +251,7 @@ def test_the_moments_shown_span_a_run_and_its_branch(frame, time, video, expecte
         ("--size 100x100", "too small"),
         ("--size 301x200 -o a.mp4", "must be even"),
         ("--fps 10", "is for a video"),
+        ("--hair blond", "--hair shades rods, and"),
         ("-o a.gif", "must end in one of .png, .mp4"),
     ],
 )

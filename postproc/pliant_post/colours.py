@@ -1,4 +1,4 @@
-"""Which values the colours stand for."""
+"""Colours, and which values they stand for."""
 
 import math
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pliant_post.errors import BadInput
 from pliant_post.results import Numbers
 
 WHOLE_FIELDS = ("rank", "region")
@@ -21,6 +22,27 @@ class Scale:
 
     def fractions(self, values: Numbers) -> Numbers:
         return np.nan_to_num(np.clip((values - self.low) / (self.high - self.low), 0, 1))
+
+
+def read_colour_map(name: str | None) -> Numbers:
+    from matplotlib import colormaps
+
+    if name is None:
+        # No shading would show on the darkest part.
+        return np.asarray(colormaps["viridis"](np.linspace(0.2, 1, 256))[:, :3])
+    if name not in colormaps:
+        raise BadInput(f"--colormap {name}: Matplotlib has no such map; try viridis or coolwarm")
+    return np.asarray(colormaps[name](np.linspace(0, 1, 256))[:, :3])
+
+
+def to_linear(colours: Numbers) -> Numbers:
+    """From sRGB to amounts of light, which can be added."""
+    return np.where(colours <= 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(light: Numbers) -> Numbers:
+    light = light.clip(0, 1)
+    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
 
 
 def fit_scale(field: str, frames: Iterable[Numbers], limits: Numbers | None = None) -> Scale:

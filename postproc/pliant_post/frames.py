@@ -83,11 +83,14 @@ def read_rod(name: str, group: Any) -> Surface:
     return Surface(name, vertices, cells, triangles, rest, region.astype(float), None, False, tube)
 
 
+def read_material_frames(group: Any) -> Numbers | None:
+    return np.asarray(group["material_frame"]) if "material_frame" in group else None
+
+
 def read_skin(group: Any, surface: Surface, points: Numbers, pixel: float) -> Skin:
     if surface.tube is None:
         return Skin(points, np.empty((0, 3, 3)))
-    material_frames = group["material_frame"][...] if "material_frame" in group else None
-    return surface.tube.skin(points[:: surface.tube.sides], material_frames, pixel)
+    return surface.tube.skin(points[:: surface.tube.sides], read_material_frames(group), pixel)
 
 
 def read_surface(name: str, group: Any) -> Surface:
@@ -183,13 +186,23 @@ class Series:
                 found = [fields_of(file[surface.name]) for surface in self.surfaces]
             yield from found
 
+    def magnified(self, surface: Surface, position: Numbers) -> Numbers:
+        return surface.rest + self.magnify * (position - surface.rest)
+
+    def centre_lines(self, index: int, rod: Surface) -> tuple[Numbers, Numbers | None]:
+        """The centre of each ring of a rod's tube, and its material frames if they were written."""
+        assert rod.tube
+        with opened(self.paths[index]) as file:
+            centres = self.magnified(rod, read_position(file, rod))[:: rod.tube.sides]
+            return centres, read_material_frames(file[rod.name])
+
     def frame(self, index: int, field: str = "none", pixel: float = 0) -> Frame:
         """Given the length that a pixel shows, thin rods are widened and thick ones striped."""
         skins, values = [], []
         with opened(self.paths[index]) as file:
             for surface in self.surfaces:
                 position = read_position(file, surface)
-                shown = surface.rest + self.magnify * (position - surface.rest)
+                shown = self.magnified(surface, position)
                 skins.append(read_skin(file[surface.name], surface, shown, pixel))
                 values.append(read_field(file[surface.name], surface, position, field))
             planes = [file[name]["position"][...] for name in self.plane_names]

@@ -36,6 +36,7 @@ class Style:
     lit: bool = True
     edges: bool = False
     lines: bool = False  # its "triangles" have two points each
+    casts_shadow: bool = True  # if it is lit, in a picture of hair; ParaView draws no shadows
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,20 @@
 
 import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from pliant_post import sheet, stage
-from pliant_post.colours import Scale, fit_scale
+from pliant_post.colours import Scale, fit_scale, read_colour_map
 from pliant_post.errors import BadInput
 from pliant_post.files import check_output, replacing
 from pliant_post.frames import Series
+from pliant_post.hair_look import Look
+from pliant_post.hair_views import HairView, chosen_looks
 from pliant_post.painter import PROGRAMS, Painter, start_painter
 from pliant_post.programs import require
 from pliant_post.render_options import add_arguments
@@ -19,9 +23,9 @@ from pliant_post.results import Numbers, default_output, named_runs
 from pliant_post.timeline import choose_times, merge_times
 from pliant_post.video import default_rate, write_video
 
-__all__ = ["add_arguments", "run"]
+__all__ = ["add_arguments", "read_colour_map", "run"]
 
-MOST_RUNS = 16
+MOST_VIEWS = 16
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,7 @@ class View:
     stage: stage.Stage
     scale: Scale | None
     stamps: list[str]
-
-
-def read_colour_map(name: str | None) -> Numbers:
-    from matplotlib import colormaps
-
-    if name is None:
-        # No shading would show on the darkest part.
-        return np.asarray(colormaps["viridis"](np.linspace(0.2, 1, 256))[:, :3])
-    if name not in colormaps:
-        raise BadInput(f"--colormap {name}: Matplotlib has no such map; try viridis or coolwarm")
-    return np.asarray(colormaps[name](np.linspace(0, 1, 256))[:, :3])
+    hair: HairView | None = None
 
 
 def choose_field(runs: Sequence[Series], times: Numbers, asked: str | None) -> str:
@@ -93,7 +87,24 @@ def plan_views(
     ]
 
 
+def in_looks(
+    views: list[View], looks: dict[str, Look], cells: list[sheet.Cell], colour_map: Numbers
+) -> list[View]:
+    """Each view in each look."""
+    return [
+        replace(
+            view,
+            name=label if len(views) == 1 < len(looks) else f"{view.name}, {label}",
+            cell=cell,
+            hair=HairView(view.series, look, colour_map),
+        )
+        for (view, (label, look)), cell in zip(product(views, looks.items()), cells, strict=True)
+    ]
+
+
 def paint_view(painter: Painter, view: View, index: int, edges: bool, ghost: bool) -> Any:
+    if view.hair:
+        return view.hair.paint(view.stage, index, view.scale, view.cell.view_size, edges)
     pixel = view.stage.camera.pixel(view.cell.view_size[1])
     frame = view.series.frame(index, view.scale.field if view.scale else "none", pixel)
     shapes = stage.body_shapes(view.series, view.stage, frame, view.scale, edges)
@@ -104,32 +115,44 @@ def paint_view(painter: Painter, view: View, index: int, edges: bool, ghost: boo
     return painter.paint(shapes, view.cell.view_size)
 
 
-def check_options(arguments: argparse.Namespace, size: tuple[int, int], video: bool) -> None:
-    if video and (size[0] % 2 or size[1] % 2):
+def check_options(arguments: argparse.Namespace, video: bool) -> None:
+    size = arguments.size
+    if video and size and (size[0] % 2 or size[1] % 2):
         raise BadInput(f"--size {size[0]}x{size[1]}: the sides of a video must be even")
     if arguments.fps and not video:
         raise BadInput("--fps is for a video: give -o a name that ends in .mp4")
     if arguments.range is not None and arguments.field == "none":
         raise BadInput("--range has no meaning with --field none")
+    for option in ("lights", "strands"):
+        if vars(arguments)[option] and not arguments.hair:
+            raise BadInput(f"--{option} is for hair: give a look too, as in --hair blond")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from PIL import Image
 
-    folders = named_runs(arguments.folders, MOST_RUNS)
+    folders = named_runs(arguments.folders, MOST_VIEWS)
     output = arguments.output or default_output(arguments.folders, "render.png")
     video = check_output(output, ("png", "mp4")) == "mp4"
-    size = arguments.size or sheet.default_size(len(folders))
-    check_options(arguments, size, video)
-    cells = sheet.lay_out(len(folders), size, has_legend=arguments.field != "none")
+    if arguments.hair:
+        arguments.field = arguments.field or "none"
+    check_options(arguments, video)
     runs = {name: Series(folder, arguments.magnify) for name, folder in folders.items()}
+    looks = chosen_looks(list(runs.values()), arguments) if arguments.hair else {}
+    count = len(runs) * max(1, len(looks))
+    if count > MOST_VIEWS:
+        raise BadInput(f"{count} views are more than the {MOST_VIEWS} that one picture holds")
+    size = arguments.size or sheet.default_size(count)
+    cells = sheet.lay_out(count, size, has_legend=arguments.field != "none")
     all_times = merge_times([series.times for series in runs.values()])
     times = choose_times(all_times, arguments.frame, arguments.time, video)
     colour_map = read_colour_map(arguments.colormap)
     if arguments.field:
         choose_field(list(runs.values()), times, arguments.field)
-    require([*PROGRAMS, "ffmpeg"] if video else PROGRAMS)
-    views = plan_views(runs, cells, times, arguments)
+    require([*(() if looks else PROGRAMS), *(["ffmpeg"] if video else ())])
+    views = plan_views(runs, cells[: len(runs)], times, arguments)
+    if looks:
+        views = in_looks(views, looks, cells, colour_map)
     ghost = not (video or arguments.no_ghost)
 
     def picture_at(painter: Painter, time: float) -> Any:
@@ -142,7 +165,8 @@ def run(arguments: argparse.Namespace) -> None:
                 sheet.draw_legend(picture, view.cell, view.scale, colour_map)
         return picture
 
-    with replacing(output) as draft, start_painter(colour_map) as painter:
+    paraview: Any = nullcontext() if looks else start_painter(colour_map)
+    with replacing(output) as draft, paraview as painter:
         pictures = (picture_at(painter, time) for time in times)
         if video:
             write_video(pictures, size, arguments.fps or default_rate(len(times)), draft)

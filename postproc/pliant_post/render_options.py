@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from pliant_post.camera import unit
+from pliant_post.hair_look import LIGHTS, MOST_STRANDS, PRESETS
 from pliant_post.results import Numbers
 
 LARGEST_SIDE = 4096
@@ -51,6 +52,12 @@ def between(low: float, high: float) -> Callable[[str], float]:
     return number
 
 
+def strand_count(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text) or not 1 <= int(text) <= MOST_STRANDS:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MOST_STRANDS}")
+    return int(text)
+
+
 def size(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d+)x(\d+)", text)
     if not match:
@@ -87,3 +94,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--close-up", action="store_true", help="frame only what is shown, not the whole run")
     add("--size", metavar="WxH", type=size, help="in pixels (1280x720, or 800x600 for each run)")
     add("--fps", type=between(0.1, 240), help="of a video (25, or fewer to last 2 seconds)")
+    add(
+        "--hair",
+        metavar="LOOK",
+        action="append",
+        help=f"shade rods as hair: {', '.join(PRESETS)} or a YAML file; repeat it to compare",
+    )
+    add("--lights", action="append", choices=LIGHTS, help="on the hair (the look's); may repeat")
+    add("--strands", metavar="N", type=strand_count, help="drawn for each simulated hair")

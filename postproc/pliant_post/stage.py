@@ -1,6 +1,6 @@
 """Sets a run before a camera: which shapes make up the picture of each frame."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ SQUARE = np.array([[0, 1, 3], [0, 3, 2]])
 BODY_COLOURS = ((0.45, 0.62, 0.82), (0.93, 0.62, 0.35), (0.5, 0.74, 0.5), (0.76, 0.56, 0.76))
 GLASS = Style((0.55, 0.55, 0.55), opacity=0.15, lit=False)
 SOLID = Style((0.74, 0.71, 0.66))
-LINING = Style((0.9, 0.9, 0.88))
+LINING = Style((0.9, 0.9, 0.88), casts_shadow=False)
 GHOST = Style(opacity=0.16)
 STRIPE = Style((0.12, 0.12, 0.14), lit=False)
 EDGES = Style((0.1, 0.1, 0.1), lit=False, lines=True)
@@ -122,10 +122,17 @@ def set_stages(
 
 
 def body_shapes(
-    run: Series, stage: Stage, frame: Frame, scale: Scale | None, edges: bool
+    run: Series,
+    stage: Stage,
+    frame: Frame,
+    scale: Scale | None,
+    edges: bool,
+    left_out: Container[str] = (),
 ) -> list[Shape]:
     shapes = []
     for k, (surface, values) in enumerate(zip(run.surfaces, frame.values, strict=True)):
+        if surface.name in left_out:
+            continue
         meshed = edges and surface.tube is None and surface.edges is None
         if scale is None:
             style = Style(BODY_COLOURS[k % len(BODY_COLOURS)], edges=meshed)

@@ -42,14 +42,18 @@ def turned(axes: Numbers, angles: Numbers) -> Numbers:
     return np.stack([cos * u + sin * v, cos * v - sin * u], axis=1)
 
 
+def carried(across: Numbers, tangents: Numbers, new_tangents: Numbers) -> Numbers:
+    """Parallel transport, which for a vector across is the reflection in the plane of the mitre."""
+    mitres = units(tangents + new_tangents)
+    return across - 2 * dots(across, mitres)[:, None] * mitres
+
+
 def untwisted_axes(tangents: Numbers) -> Numbers:
     """Two directions across each segment, which parallel transport takes to those of the next."""
     across = units(np.cross(tangents, np.eye(3)[np.abs(tangents).argmin(axis=1)]))
     axes = np.stack([across, np.cross(tangents, across)], axis=1)
-    # For a vector across a segment, the transport is the reflection in the plane of the mitre.
-    mitres = units(tangents[:-1] + tangents[1:])
-    carried = across[:-1] - 2 * dots(across[:-1], mitres)[:, None] * mitres
-    return turned(axes, np.append(0, np.cumsum(angles_from(axes[1:], carried))))
+    arrived = carried(across[:-1], tangents[:-1], tangents[1:])
+    return turned(axes, np.append(0, np.cumsum(angles_from(axes[1:], arrived))))
 
 
 def outlines(radius: Numbers, section: Numbers, sides: int) -> tuple[Numbers, Numbers]:
