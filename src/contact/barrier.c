@@ -183,7 +183,7 @@ static Tally tally_touches(const Contact *contact, bool fits) {
         tally.astray += touch->is_astray;
         tally.crushed += barrier_is_crushed(contact, touch);
     }
-    team_sum(contact->model->team, (double *)&tally, sizeof tally / sizeof(double));
+    TEAM_SUM(contact->model->team, &tally, 1);
     return tally;
 }
 

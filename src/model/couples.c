@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const SceneLoad *given;
     const double *factor;
-    Reach reach;
+    Mounts mounts;
     LIST(Couple) items;
     Vec3 moment; // at the time last set
 } Couples;
@@ -23,24 +23,24 @@ static WideVec gradient_moment(const Couples *couples, const Couple *couple) {
 
 static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
     const Couples *couples = self;
-    reach_fetch(&couples->reach, &(Point){point->u});
+    mounts_fetch(&couples->mounts, &(Point){point->u});
     for (const Couple *couple = couples->items.items;
          couple < couples->items.items + couples->items.count; couple++) {
-        const Turning turning = mount_turning(&couples->reach, &couple->mount);
-        mount_add_moment(&couples->reach, &couple->mount, &turning,
+        const Turning turning = mount_turning(&couples->mounts, &couple->mount);
+        mount_add_moment(&couples->mounts, &couple->mount, &turning,
                          gradient_moment(couples, couple));
     }
-    reach_return(&couples->reach, gradient);
+    mounts_return(&couples->mounts, gradient);
     return 0;
 }
 
 static void add_hessian(void *self, const Point *point, double convexity, BlockMatrix *matrix) {
     const Couples *couples = self;
-    reach_fetch(&couples->reach, &(Point){point->u});
+    mounts_fetch(&couples->mounts, &(Point){point->u});
     matrix_offer_links(matrix, NULL, 0);
     for (const Couple *couple = couples->items.items;
          couple < couples->items.items + couples->items.count; couple++) {
-        const Turning turning = mount_turning(&couples->reach, &couple->mount);
+        const Turning turning = mount_turning(&couples->mounts, &couple->mount);
         Blocks blocks;
         clear_blocks(2, &blocks);
         turning_add_curvature(&turning,
@@ -54,14 +54,14 @@ static void set_time(void *self, double time) {
     Couples *couples = self;
     couples->moment = vector_value(&couples->given->vector, vec3(0, 0, 0), time);
     if (!is_finite(couples->moment))
-        complain(couples->reach.model->scope, 0, couples->given->place,
+        complain(couples->mounts.model->scope, 0, couples->given->place,
                  "load '%s' is not a finite number at t = %g", couples->given->name, time);
 }
 
 static const TermType couples_term = {add_gradient, add_hessian, .set_time = set_time};
 
 static void load_segments(Couples *couples, const Body *body, const Patch *selected, double share) {
-    const Model *model = couples->reach.model;
+    const Model *model = couples->mounts.model;
     const SegmentEnds ends =
         segment_ends_at(model->scope, model, body, selected->nodes, selected->count);
     for (const SegmentEnd *at = ends.items; at < ends.items + ends.count; at++) {
@@ -74,7 +74,7 @@ static void load_segments(Couples *couples, const Body *body, const Patch *selec
 }
 
 static void load_parts(Couples *couples, const Body *body, const Patch *selected, double share) {
-    const Model *model = couples->reach.model;
+    const Model *model = couples->mounts.model;
     double *shares = NEW(model->scope, double, body->piece.component_total);
     for (Index k = 0; k < selected->count; k++)
         shares[model_component(model, selected->nodes[k])]++;
@@ -93,7 +93,7 @@ void add_couples(Model *model, const SceneLoad *given, const double *factor,
     (is_rigid(body) ? load_parts : load_segments)(couples, body, selected,
                                                   1 / team_total(model->team, selected->count));
     for (Index k = 0; k < couples->items.count; k++)
-        reach_add(&couples->reach, &couples->items.items[k].mount);
-    reach_open(&couples->reach);
+        mounts_add(&couples->mounts, &couples->items.items[k].mount);
+    mounts_open(&couples->mounts);
     model_add_term(model, &couples_term, couples, ROLE_LOAD);
 }

@@ -23,7 +23,7 @@ typedef struct {
 struct Grips {
     const Model *model;
     const SceneConstraint *given;
-    Reach reach;
+    Mounts mounts;
     LIST(Grip) items;
     Noted *noted, *settled;
     bool is_held;
@@ -43,7 +43,7 @@ typedef struct {
 // turns.
 static Flank carried_flank(const Grips *grips, const Grip *grip, Turning *carrier) {
     if (grip->carrier.count > 0) {
-        *carrier = mount_turning(&grips->reach, &grip->carrier);
+        *carrier = mount_turning(&grips->mounts, &grip->carrier);
         const Mat3 frame = turning_frame(carrier);
         return (Flank){to_lanes(apply_transposed(frame, grip->tangent)),
                        to_lanes(apply_transposed(frame, grip->director)), wide(grips->twist)};
@@ -62,7 +62,7 @@ static void measure(const Grips *grips, Index g, Gripping *gripping) {
                             .twisting = wide(grip->twisting),
                             .angle = wide(grips->noted[g].angle),
                             .twist = wide(grips->noted[g].twist)};
-    gripping->turnings[1] = mount_turning(&grips->reach, &grip->segment);
+    gripping->turnings[1] = mount_turning(&grips->mounts, &grip->segment);
     flexure_measure(carried_flank(grips, grip, &gripping->turnings[0]),
                     flank_of(&gripping->turnings[1]), &law, &gripping->flexure);
 }
@@ -74,18 +74,18 @@ static double damping_of(const Grips *grips) {
 static WideVec drag_of(const Grips *grips, const Grip *grip, const Gripping *gripping) {
     const Turning *turnings = gripping->turnings;
     const WideVec carried = grip->carrier.count > 0
-                                ? mount_spin(&grips->reach, &grip->carrier, &turnings[0])
+                                ? mount_spin(&grips->mounts, &grip->carrier, &turnings[0])
                                 : to_lanes(grips->spin);
     const WideVec clamp =
         wide_add_scaled(carried, wide(grips->twist_rate), gripping->flexure.triads[0].tangent);
     return flexure_drag(&gripping->flexure, wide(damping_of(grips)),
-                        wide_sub(mount_spin(&grips->reach, &grip->segment, &turnings[1]), clamp));
+                        wide_sub(mount_spin(&grips->mounts, &grip->segment, &turnings[1]), clamp));
 }
 
 static double add_moments(const Grips *grips, const Point *point, Vec3 *gradient) {
     if (!grips->is_held)
         return 0;
-    reach_fetch(&grips->reach, point);
+    mounts_fetch(&grips->mounts, point);
     double energy = 0;
     for (Index g = 0; g < grips->items.count; g++) {
         const Grip *grip = &grips->items.items[g];
@@ -96,12 +96,12 @@ static double add_moments(const Grips *grips, const Point *point, Vec3 *gradient
             moment = drag_of(grips, grip, &gripping);
         else
             energy += flexure_moment(&gripping.flexure, &moment)[0];
-        mount_add_moment(&grips->reach, &grip->segment, &gripping.turnings[1], moment);
+        mount_add_moment(&grips->mounts, &grip->segment, &gripping.turnings[1], moment);
         if (grip->carrier.count > 0)
-            mount_add_moment(&grips->reach, &grip->carrier, &gripping.turnings[0],
+            mount_add_moment(&grips->mounts, &grip->carrier, &gripping.turnings[0],
                              wide_scale(wide(-1), moment));
     }
-    reach_return(&grips->reach, gradient);
+    mounts_return(&grips->mounts, gradient);
     return energy;
 }
 
@@ -118,7 +118,7 @@ static void add_hessian(void *self, const Point *point, double convexity, BlockM
     const Grips *grips = self;
     if (!grips->is_held)
         return;
-    reach_fetch(&grips->reach, &(Point){point->u});
+    mounts_fetch(&grips->mounts, &(Point){point->u});
     matrix_offer_links(matrix, NULL, 0);
     const double viscous = point->v ? damping_of(grips) * point->velocity_rate : 0;
     for (Index g = 0; g < grips->items.count; g++) {
@@ -141,7 +141,7 @@ Vec3 grips_couple(const Grips *grips, const Vec3 *u, const Vec3 *v) {
     Vec3 couple = vec3(0, 0, 0);
     if (!grips->is_held)
         return couple;
-    reach_fetch(&grips->reach, &(Point){u, v});
+    mounts_fetch(&grips->mounts, &(Point){u, v});
     for (Index g = 0; g < grips->items.count; g++) {
         Gripping gripping;
         WideVec moment;
@@ -157,18 +157,18 @@ Vec3 grips_couple(const Grips *grips, const Vec3 *u, const Vec3 *v) {
 void grips_add_twists(const Grips *grips, const Vec3 *u, Vec3 *gripped) {
     if (!grips->is_held || !grips->given->clamps)
         return;
-    reach_fetch(&grips->reach, &(Point){u});
+    mounts_fetch(&grips->mounts, &(Point){u});
     for (Index g = 0; g < grips->items.count; g++) {
         const Grip *grip = &grips->items.items[g];
         Gripping gripping;
         measure(grips, g, &gripping);
-        Vec3 *sums = &grips->reach.gradient[grip->segment.points[2]];
+        Vec3 *sums = &grips->mounts.gradient[grip->segment.points[2]];
         sums->at[grip->at.end]++;
         sums->at[GRIPPED_TWIST] += (grip->at.end ? -2 : 2) *
                                    gripping.flexure.strains[TWIST_STRAIN][0] /
                                    norm(grip->segment.sides[0]);
     }
-    reach_return(&grips->reach, gripped);
+    mounts_return(&grips->mounts, gripped);
 }
 
 static double twist_at(const Grips *grips, double time) {
@@ -195,7 +195,7 @@ static void set_time(void *self, double time) {
 static double note_twists(const Grips *grips, const Vec3 *u) {
     const Body *body = &grips->model->bodies[grips->given->body];
     double pushes = 0;
-    reach_fetch(&grips->reach, &(Point){u});
+    mounts_fetch(&grips->mounts, &(Point){u});
     for (Index g = 0; g < grips->items.count; g++) {
         Gripping gripping;
         WideVec moment;
@@ -241,13 +241,13 @@ static const TermType drag_term = {.gradient = add_drag};
 
 void grips_start(Grips *grips, const Vec3 *u) {
     const Body *body = &grips->model->bodies[grips->given->body];
-    reach_fetch(&grips->reach, &(Point){u});
+    mounts_fetch(&grips->mounts, &(Point){u});
     for (Index g = 0; g < grips->items.count; g++) {
         Grip *grip = &grips->items.items[g];
-        const Reference *reference = &grips->reach.references[grip->segment.points[2]];
+        const Reference *reference = &grips->mounts.references[grip->segment.points[2]];
         Mat3 frame = diagonal(1);
         if (grip->carrier.count > 0) {
-            const Turning carrier = mount_turning(&grips->reach, &grip->carrier);
+            const Turning carrier = mount_turning(&grips->mounts, &grip->carrier);
             frame = turning_frame(&carrier);
         }
         grip->tangent = apply(frame, reference->tangent);
@@ -299,10 +299,10 @@ Grips *grips_create(Model *model, const SceneConstraint *given, const Patch *sel
         *grip = make_grip(model, given, *at);
         if (anchors)
             grip->carrier = anchors[place].mount;
-        reach_add(&grips->reach, &grip->segment);
-        reach_add(&grips->reach, &grip->carrier);
+        mounts_add(&grips->mounts, &grip->segment);
+        mounts_add(&grips->mounts, &grip->carrier);
     }
-    reach_open(&grips->reach);
+    mounts_open(&grips->mounts);
     grips->noted = NEW(scope, Noted, grips->items.count);
     grips->settled = NEW(scope, Noted, grips->items.count);
     const Slab slab =

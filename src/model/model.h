@@ -69,6 +69,10 @@ typedef struct Model {
     Provot *provot;    // NULL unless an explicit stage has a strain limit to keep
 } Model;
 
+#define EACH_TERM(model, term)                                                                     \
+    for (const Term *(term) = (model)->terms.items;                                                \
+         (term) < (model)->terms.items + (model)->terms.count; (term)++)
+
 typedef struct {
     double energy[ROLE_COUNT]; // this rank's share
     // The gradients of the terms with and without a potential. The two may be one array.

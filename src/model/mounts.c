@@ -63,65 +63,65 @@ SegmentEnds segment_ends_at(Scope *scope, const Model *model, const Body *body, 
     return ends;
 }
 
-void reach_add(Reach *reach, Mount *mount) {
-    const Model *model = reach->model;
+void mounts_add(Mounts *mounts, Mount *mount) {
+    const Model *model = mounts->model;
     for (int k = 0; k < mount->count; k++) {
         const bool is_own = mount->homes[k].rank == model->team->rank;
         mount->points[k] =
-            is_own ? mount->homes[k].node : model->layout->owned + reach->homes.count;
+            is_own ? mount->homes[k].node : model->layout->owned + mounts->homes.count;
         if (is_own)
-            *APPEND(model->scope, reach->lent) = mount->points[k];
+            *APPEND(model->scope, mounts->lent) = mount->points[k];
         else
-            *APPEND(model->scope, reach->homes) = mount->homes[k];
+            *APPEND(model->scope, mounts->homes) = mount->homes[k];
     }
 }
 
-void reach_open(Reach *reach) {
-    const Model *model = reach->model;
+void mounts_open(Mounts *mounts) {
+    const Model *model = mounts->model;
     Scope *scope = model->scope, *scratch = scope_open(scope);
-    const Index owned = model->layout->owned, count = owned + reach->homes.count;
-    reach->halo = halo_create(scope, model->team, owned, reach->homes.items, reach->homes.count);
+    const Index owned = model->layout->owned, count = owned + mounts->homes.count;
+    mounts->halo = halo_create(scope, model->team, owned, mounts->homes.items, mounts->homes.count);
     double *uses = NEW(scratch, double, count);
-    for (Index k = 0; k < reach->lent.count; k++)
-        uses[reach->lent.items[k]] = 1;
+    for (Index k = 0; k < mounts->lent.count; k++)
+        uses[mounts->lent.items[k]] = 1;
     for (Index point = owned; point < count; point++)
         uses[point] = 1;
-    halo_collect(&reach->halo, 1, MPI_SUM, uses);
-    reach->lent.count = 0;
+    halo_collect(&mounts->halo, 1, MPI_SUM, uses);
+    mounts->lent.count = 0;
     for (Index node = 0; node < owned; node++)
         if (uses[node] > 0)
-            *APPEND(scope, reach->lent) = node;
+            *APPEND(scope, mounts->lent) = node;
     scope_close(scratch);
-    reach->u = NEW(scope, Vec3, count);
-    reach->v = NEW(scope, Vec3, count);
-    reach->gradient = NEW(scope, Vec3, count);
-    reach->references = model->references ? NEW(scope, Reference, count) : NULL;
+    mounts->u = NEW(scope, Vec3, count);
+    mounts->v = NEW(scope, Vec3, count);
+    mounts->gradient = NEW(scope, Vec3, count);
+    mounts->references = model->references ? NEW(scope, Reference, count) : NULL;
 }
 
-void reach_fetch(const Reach *reach, const Point *point) {
-    for (Index k = 0; k < reach->lent.count; k++) {
-        const Index node = reach->lent.items[k];
-        reach->u[node] = point->u[node];
-        reach->gradient[node] = vec3(0, 0, 0);
+void mounts_fetch(const Mounts *mounts, const Point *point) {
+    for (Index k = 0; k < mounts->lent.count; k++) {
+        const Index node = mounts->lent.items[k];
+        mounts->u[node] = point->u[node];
+        mounts->gradient[node] = vec3(0, 0, 0);
         if (point->v)
-            reach->v[node] = point->v[node];
-        if (reach->references)
-            reach->references[node] = reach->model->references[node];
+            mounts->v[node] = point->v[node];
+        if (mounts->references)
+            mounts->references[node] = mounts->model->references[node];
     }
-    for (Index k = 0; k < reach->halo.count; k++)
-        reach->gradient[reach->halo.owned + k] = vec3(0, 0, 0);
-    halo_share(&reach->halo, sizeof(Vec3), reach->u);
+    for (Index k = 0; k < mounts->halo.count; k++)
+        mounts->gradient[mounts->halo.owned + k] = vec3(0, 0, 0);
+    halo_share(&mounts->halo, sizeof(Vec3), mounts->u);
     if (point->v)
-        halo_share(&reach->halo, sizeof(Vec3), reach->v);
-    if (reach->references)
-        halo_share(&reach->halo, sizeof(Reference), reach->references);
+        halo_share(&mounts->halo, sizeof(Vec3), mounts->v);
+    if (mounts->references)
+        halo_share(&mounts->halo, sizeof(Reference), mounts->references);
 }
 
-void reach_return(const Reach *reach, Vec3 *gradient) {
-    halo_collect(&reach->halo, 3, MPI_SUM, reach->gradient->at);
-    for (Index k = 0; k < reach->lent.count; k++) {
-        const Index node = reach->lent.items[k];
-        gradient[node] = add(gradient[node], reach->gradient[node]);
+void mounts_return(const Mounts *mounts, Vec3 *gradient) {
+    halo_collect(&mounts->halo, 3, MPI_SUM, mounts->gradient->at);
+    for (Index k = 0; k < mounts->lent.count; k++) {
+        const Index node = mounts->lent.items[k];
+        gradient[node] = add(gradient[node], mounts->gradient[node]);
     }
 }
 
@@ -137,19 +137,19 @@ static Vec3 variable_of(const Mount *mount, int by, const Vec3 *field) {
     return by == BY_THIRD && mount->is_segment ? value : sub(value, field[mount->points[0]]);
 }
 
-Turning mount_turning(const Reach *reach, const Mount *mount) {
-    const WideVec side = to_lanes(add(mount->sides[0], variable_of(mount, BY_SIDE, reach->u)));
-    const Vec3 third = variable_of(mount, BY_THIRD, reach->u);
+Turning mount_turning(const Mounts *mounts, const Mount *mount) {
+    const WideVec side = to_lanes(add(mount->sides[0], variable_of(mount, BY_SIDE, mounts->u)));
+    const Vec3 third = variable_of(mount, BY_THIRD, mounts->u);
     if (!mount->is_segment)
         return corner_turning(side, to_lanes(add(mount->sides[1], third)));
-    const Reference *reference = &reach->references[mount->points[2]];
+    const Reference *reference = &mounts->references[mount->points[2]];
     return segment_turning(side, to_lanes(reference->tangent), to_lanes(reference->director),
                            wide(third.x), wide(1 / norm(mount->sides[0])));
 }
 
-WideVec mount_spin(const Reach *reach, const Mount *mount, const Turning *turning) {
-    return turning_rate(turning, to_lanes(variable_of(mount, BY_SIDE, reach->v)),
-                        to_lanes(variable_of(mount, BY_THIRD, reach->v)));
+WideVec mount_spin(const Mounts *mounts, const Mount *mount, const Turning *turning) {
+    return turning_rate(turning, to_lanes(variable_of(mount, BY_SIDE, mounts->v)),
+                        to_lanes(variable_of(mount, BY_THIRD, mounts->v)));
 }
 
 Mat3 turning_frame(const Turning *turning) {
@@ -158,13 +158,13 @@ Mat3 turning_frame(const Turning *turning) {
     return (Mat3){{first, cross(t, first), t}};
 }
 
-void mount_add_moment(const Reach *reach, const Mount *mount, const Turning *turning,
+void mount_add_moment(const Mounts *mounts, const Mount *mount, const Turning *turning,
                       WideVec moment) {
     WideVec by_variables[2];
     turning_gradient(turning, moment, by_variables);
-    Vec3 *first = &reach->gradient[mount->points[0]];
+    Vec3 *first = &mounts->gradient[mount->points[0]];
     for (int by = 0; by < 2; by++) {
-        Vec3 *own = &reach->gradient[mount->points[1 + by]];
+        Vec3 *own = &mounts->gradient[mount->points[1 + by]];
         *own = add(*own, first_lane(by_variables[by]));
         if (by == BY_SIDE || !mount->is_segment)
             *first = sub(*first, first_lane(by_variables[by]));
@@ -173,18 +173,18 @@ void mount_add_moment(const Reach *reach, const Mount *mount, const Turning *tur
 
 void mounts_link(BlockMatrix *matrix, const Mount *first, const Mount *second,
                  const Blocks *blocks) {
-    const Mount *mounts[] = {first, second};
+    const Mount *pair[] = {first, second};
     Chain chain = {second ? 4 : 2};
     Address homes[MAX_NODES];
     for (int side = 0; side < 2; side++) {
-        if (!mounts[side])
+        if (!pair[side])
             continue;
         signed char(*of)[MAX_NODES] = chain.of + 2 * side;
         of[BY_SIDE][chain.nodes] = -1;
-        of[BY_THIRD][chain.nodes] = mounts[side]->is_segment ? 0 : -1;
+        of[BY_THIRD][chain.nodes] = pair[side]->is_segment ? 0 : -1;
         of[BY_SIDE][chain.nodes + 1] = of[BY_THIRD][chain.nodes + 2] = 1;
         for (int k = 0; k < 3; k++)
-            homes[chain.nodes++] = mounts[side]->homes[k];
+            homes[chain.nodes++] = pair[side]->homes[k];
     }
     Blocks by_nodes;
     chain_blocks(&chain, blocks, &by_nodes);

@@ -15,7 +15,7 @@ typedef struct {
     bool is_segment;
     Vec3 sides[2];             // from the first node to the next two, at rest
     double stiffness, mass;    // about those of its point
-    Index points[MOUNT_NODES]; // in a Reach
+    Index points[MOUNT_NODES]; // in its Mounts
 } Mount;
 
 // Of a cell that starts at an owned vertex; of a segment, also of one that ends there. The
@@ -37,6 +37,7 @@ typedef LIST(SegmentEnd) SegmentEnds;
 SegmentEnds segment_ends_at(Scope *scope, const Model *model, const Body *body, const Index *nodes,
                             Index count);
 
+// The nodes of one term's mounts, wherever they are.
 typedef struct {
     const Model *model;
     LIST(Address) homes;
@@ -44,26 +45,26 @@ typedef struct {
     LIST(Index) lent; // the owned nodes that any rank's mounts have
     Vec3 *u, *v, *gradient;
     Reference *references;
-} Reach;
+} Mounts;
 
-// Gives a mount its points. When all have them, the collective reach_open() makes the halo.
-void reach_add(Reach *reach, Mount *mount);
-void reach_open(Reach *reach);
+// Gives a mount its points. When all have them, the collective mounts_open() makes the halo.
+void mounts_add(Mounts *mounts, Mount *mount);
+void mounts_open(Mounts *mounts);
 
 // Both collective. The first brings the point's values and clears the gradient; the second adds
 // that to the owners'.
-void reach_fetch(const Reach *reach, const Point *point);
-void reach_return(const Reach *reach, Vec3 *gradient);
+void mounts_fetch(const Mounts *mounts, const Point *point);
+void mounts_return(const Mounts *mounts, Vec3 *gradient);
 
 // The rest work on what was last fetched. Every lane has the same values.
 Vec3 mount_value(const Mount *mount, const Vec3 *field);
-Turning mount_turning(const Reach *reach, const Mount *mount);
-WideVec mount_spin(const Reach *reach, const Mount *mount, const Turning *turning);
+Turning mount_turning(const Mounts *mounts, const Mount *mount);
+WideVec mount_spin(const Mounts *mounts, const Mount *mount, const Turning *turning);
 // Its rows are the material frame's two directors and its tangent.
 Mat3 turning_frame(const Turning *turning);
 
 // Adds the gradient of M·ω.
-void mount_add_moment(const Reach *reach, const Mount *mount, const Turning *turning,
+void mount_add_moment(const Mounts *mounts, const Mount *mount, const Turning *turning,
                       WideVec moment);
 
 // Gives the matrix a Hessian by the variables of one or two turnings. A NULL mount has no nodes.

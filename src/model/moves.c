@@ -41,7 +41,7 @@ static void fit_masses(Scope *scratch, const Model *model, const Body *body, Vec
                             add_outer(sum->arm_by_arm, arm, arm),
                             add_outer(sum->value_by_arm, field[node], arm)};
     }
-    team_sum(model->team, (double *)sums, count * (int)(sizeof *sums / sizeof(double)));
+    TEAM_SUM(model->team, sums, count);
     EACH_PART_HERE (model, body, p)
         part_set(&body->parts[p], field, affine_fit(&body->parts[p].shape, &sums[p]));
 }
@@ -123,8 +123,7 @@ void launch_body(Scope *scratch, const Model *model, const Body *body, const Vec
         follow_with_angles(model, body, state->u, change);
         constraints_keep_free(model->constraints, change);
     }
-    rigids_spread(model, change);
-    reduced_spread(model, state->u, change);
+    followers_spread(model, state->u, change);
     for (Index node = body->first_node; node < body->end_of_packs; node++)
         state->v[node] = add(state->v[node], change[node]);
 }

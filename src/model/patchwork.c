@@ -199,7 +199,7 @@ static void measure_patches(Scope *scratch, Patchwork *patchwork) {
         sums->center = add_scaled(sums->center, member->weight, model->rest[member->node]);
         bumps[member->patch] += member->weight * member->bump;
     }
-    team_sum(model->team, (double *)measures, count * (int)(sizeof *measures / sizeof(double)));
+    TEAM_SUM(model->team, measures, count);
     team_sum(model->team, bumps, count);
     for (Member *member = members; member < end; member++) {
         member->weight /= measures[member->patch].area;

@@ -31,8 +31,7 @@ void reduced_create(Model *model) {
 }
 
 static void sum_values(const Model *model, const Body *body, PartValues *values) {
-    team_sum(model->team, (double *)values,
-             body->piece.component_total * (int)(sizeof(PartValues) / sizeof(double)));
+    TEAM_SUM(model->team, values, body->piece.component_total);
 }
 
 const PartValues *reduced_values(Scope *scope, const Model *model, const Body *body,

@@ -40,8 +40,7 @@ static void sum_supports(const Model *model, const Body *body, const Vec3 *u, Su
         for (int axis = 0; axis < 3; axis++)
             screw_add_square(supports[model_component(model, hold->node)].normal,
                              screw_at(model, u, hold->node, held_part(hold, unit_axis(axis))));
-    team_sum(model->team, (double *)supports,
-             body->piece.component_total * (int)(sizeof(Support) / sizeof(double)));
+    TEAM_SUM(model->team, supports, body->piece.component_total);
 }
 
 static Eigen firmness_of(const Support *support) {

@@ -59,8 +59,7 @@ void rigid_holds_activate(Constraints *constraints) {
         if (part)
             add_normal(&rigid->normals[part->number], &constraints->holds.items[h], weights);
     }
-    team_sum(model->team, (double *)rigid->normals,
-             model->part_total * (int)(sizeof(Normal) / sizeof(double)));
+    TEAM_SUM(model->team, rigid->normals, model->part_total);
     rigid_holds_aim(constraints);
 }
 
@@ -81,7 +80,7 @@ void rigid_holds_aim(const Constraints *constraints) {
                 add_scaled(aims->acceleration.at[k], weights[k], hold->acceleration);
         }
     }
-    team_sum(model->team, (double *)all, model->part_total * (int)(sizeof(Aims) / sizeof(double)));
+    TEAM_SUM(model->team, all, model->part_total);
 }
 
 // A part's orthonormal motions as it stands, each of them wholly free or held.

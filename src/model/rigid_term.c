@@ -90,8 +90,7 @@ static void follow_masses(const Model *model, Vec3 *field, const char *name, boo
     Scope *scratch = scope_open(model->scope);
     const Vec3 *asked = COPY(scratch, field, model->layout->owned);
     rigids_spread(model, field);
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         double largest = 0;
         for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
             largest = fmax(largest, norm(asked[node]));

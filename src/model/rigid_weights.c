@@ -22,7 +22,7 @@ static const Root *find_roots(Scope *scope, const Team *team, const Piece *piece
         if (piece->owner[v] == team->rank &&
             (double)(piece->vertex_total - piece->vertex_id[v]) == lowest[piece->component[v]])
             roots[piece->component[v]] = (Root){piece->mesh.points[v], team->rank};
-    team_sum(team, (double *)roots, count * (int)(sizeof(Root) / sizeof(double)));
+    TEAM_SUM(team, roots, count);
     return roots;
 }
 
@@ -37,8 +37,7 @@ static const Moments *sum_moments(Scope *scope, const Team *team, const Piece *p
         if (piece_cell_owner(piece, cell) == team->rank)
             moments_add(&moments[part], corners);
     }
-    team_sum(team, (double *)moments,
-             piece->component_total * (int)(sizeof(Moments) / sizeof(double)));
+    TEAM_SUM(team, moments, piece->component_total);
     return moments;
 }
 
@@ -61,8 +60,7 @@ static const Moments *weigh_nodes(Scope *scope, const Team *team, const Body *bo
                           add_outer(moments[part].second, moment, arm)};
         }
     }
-    team_sum(team, (double *)moments,
-             piece->component_total * (int)(sizeof(Moments) / sizeof(double)));
+    TEAM_SUM(team, moments, piece->component_total);
     return moments;
 }
 

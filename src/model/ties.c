@@ -31,7 +31,7 @@ typedef struct {
 struct Ties {
     const Model *model;
     const SceneConstraint *given;
-    Reach reach;
+    Mounts mounts;
     LIST(Tie) items;
     Pull *pulls, *settled;
     double leeway;
@@ -50,10 +50,10 @@ static bool has_offset(const Tie *tie) {
 }
 
 static Gap gap_of(const Ties *ties, const Tie *tie) {
-    const Vec3 *u = ties->reach.u;
+    const Vec3 *u = ties->mounts.u;
     Gap gap = {sub(mount_value(&tie->ends[0], u), mount_value(&tie->ends[1], u))};
     if (has_offset(tie)) {
-        gap.turning = mount_turning(&ties->reach, &tie->ends[1]);
+        gap.turning = mount_turning(&ties->mounts, &tie->ends[1]);
         gap.arm = apply_transposed(turning_frame(&gap.turning), tie->frame_offset);
         gap.way = sub(gap.way, sub(gap.arm, tie->offset));
     }
@@ -69,8 +69,8 @@ static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
     const Ties *ties = self;
     if (!ties->is_held)
         return 0;
-    const Reach *reach = &ties->reach;
-    reach_fetch(reach, &(Point){point->u});
+    const Mounts *mounts = &ties->mounts;
+    mounts_fetch(mounts, &(Point){point->u});
     double energy = 0;
     for (Index t = 0; t < ties->items.count; t++) {
         const Tie *tie = &ties->items.items[t];
@@ -79,13 +79,13 @@ static double add_gradient(void *self, const Point *point, Vec3 *gradient) {
         energy += dot(gap.way, add_scaled(pull, -tie->stiffness / 2, gap.way));
         for (int side = 0; side < 2; side++)
             for (int k = 0; k < tie->ends[side].count; k++) {
-                Vec3 *sum = &reach->gradient[tie->ends[side].points[k]];
+                Vec3 *sum = &mounts->gradient[tie->ends[side].points[k]];
                 *sum = add_scaled(*sum, (side ? -1 : 1) * tie->ends[side].weights[k], pull);
             }
         if (has_offset(tie))
-            mount_add_moment(reach, &tie->ends[1], &gap.turning, to_lanes(cross(pull, gap.arm)));
+            mount_add_moment(mounts, &tie->ends[1], &gap.turning, to_lanes(cross(pull, gap.arm)));
     }
-    reach_return(reach, gradient);
+    mounts_return(mounts, gradient);
     return energy;
 }
 
@@ -126,7 +126,7 @@ static void add_hessian(void *self, const Point *point, double convexity, BlockM
     const Ties *ties = self;
     if (!ties->is_held)
         return;
-    reach_fetch(&ties->reach, &(Point){point->u});
+    mounts_fetch(&ties->mounts, &(Point){point->u});
     matrix_offer_links(matrix, NULL, 0);
     for (const Tie *tie = ties->items.items; tie < ties->items.items + ties->items.count; tie++) {
         const Link link = link_of(tie);
@@ -172,7 +172,7 @@ static void begin(void *self, const Point *start, Span span) {
 }
 
 static Verdict judge_explicit(Ties *ties, const Vec3 *u) {
-    reach_fetch(&ties->reach, &(Point){u});
+    mounts_fetch(&ties->mounts, &(Point){u});
     bool is_torn = false;
     for (Index t = 0; t < ties->items.count; t++)
         is_torn |= norm(gap_of(ties, &ties->items.items[t]).way) > MOST_EXPLICIT_GAP * ties->leeway;
@@ -186,7 +186,7 @@ static Verdict revise(void *self, const Vec3 *u, double share) {
     Ties *ties = self;
     if (!ties->is_stepping)
         return ties->is_held ? judge_explicit(ties, u) : (Verdict){.share = 1};
-    reach_fetch(&ties->reach, &(Point){u});
+    mounts_fetch(&ties->mounts, &(Point){u});
     enum { PUSHES, TOO_LONG, BOOSTED, TORN, SUMS };
     double sums[SUMS] = {0};
     for (Index t = 0; t < ties->items.count; t++) {
@@ -266,10 +266,10 @@ static const TermType ties_term = {add_gradient, add_hessian, .stepping = &stepp
 // An offset is taken as the start has it, since only then has a segment its frame.
 void ties_start(const Ties *ties, const Vec3 *u) {
     const Model *model = ties->model;
-    reach_fetch(&ties->reach, &(Point){u});
+    mounts_fetch(&ties->mounts, &(Point){u});
     for (Tie *tie = ties->items.items; tie < ties->items.items + ties->items.count; tie++) {
-        const Vec3 arm = add(tie->offset, sub(mount_value(&tie->ends[0], ties->reach.u),
-                                              mount_value(&tie->ends[1], ties->reach.u)));
+        const Vec3 arm = add(tie->offset, sub(mount_value(&tie->ends[0], ties->mounts.u),
+                                              mount_value(&tie->ends[1], ties->mounts.u)));
         if (fabs(norm(arm) - norm(tie->offset)) > MOST_FIRST_GAP * ties->leeway)
             complain(
                 model->scope, model_node_id(model, tie->node), ties->given->place,
@@ -278,7 +278,7 @@ void ties_start(const Ties *ties, const Vec3 *u) {
                 ties->given->name, model_spot(model, tie->node).text, norm(arm));
         if (!has_offset(tie))
             continue;
-        const Turning turning = mount_turning(&ties->reach, &tie->ends[1]);
+        const Turning turning = mount_turning(&ties->mounts, &tie->ends[1]);
         tie->frame_offset = apply(turning_frame(&turning), arm);
     }
     team_agree(model->team, model->scope);
@@ -287,7 +287,7 @@ void ties_start(const Ties *ties, const Vec3 *u) {
 void ties_add_reaction(const Ties *ties, const Vec3 *u, Wrench *reaction) {
     if (!ties->is_held)
         return;
-    reach_fetch(&ties->reach, &(Point){u});
+    mounts_fetch(&ties->mounts, &(Point){u});
     for (Index t = 0; t < ties->items.count; t++) {
         const Tie *tie = &ties->items.items[t];
         wrench_add(reaction, add(ties->model->rest[tie->node], u[tie->node]),
@@ -333,9 +333,9 @@ Ties *ties_create(Model *model, const SceneConstraint *given, Roll roll, const A
         Tie *tie = APPEND(model->scope, ties->items);
         *tie = (Tie){node, {mount_on_vertex(model, node), anchors[k].mount}, anchors[k].offset};
         for (int side = 0; side < 2; side++)
-            reach_add(&ties->reach, &tie->ends[side]);
+            mounts_add(&ties->mounts, &tie->ends[side]);
     }
-    reach_open(&ties->reach);
+    mounts_open(&ties->mounts);
     keep_pulls(ties, roll);
     set_stepping(ties, false);
     model_add_elastic_term(model, &ties_term, ties, body);

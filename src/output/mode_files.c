@@ -11,8 +11,7 @@ static const double SHOWN_SWING = 0.05, SMALL_SWING = 1e-7;
 static double full_scale(const Model *model, const Vec3 *shape) {
     Bounds all = empty_bounds();
     double largest[2] = {0};
-    for (const Body *body = model->bodies; body < model->bodies + model->scene->body_count;
-         body++) {
+    EACH_BODY (model, body) {
         bounds_include(&all, body->bounds.min);
         bounds_include(&all, body->bounds.max);
         for (Index node = body->first_node; node < body->end_of_packs; node++)

@@ -16,6 +16,9 @@ Team team_create(Scope *scope, MPI_Comm comm);
 
 // In place.
 void team_sum(const Team *team, double *values, int count);
+// The same for `count` structs that hold doubles alone.
+#define TEAM_SUM(team, items, count)                                                               \
+    team_sum(team, (double *)(items), (count) * (int)(sizeof *(items) / sizeof(double)))
 void team_max(const Team *team, double *values, int count);
 double team_total(const Team *team, double value);
 uint64_t team_wrapped_total(const Team *team, uint64_t value); // modulo 2⁶⁴

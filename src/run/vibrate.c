@@ -91,8 +91,7 @@ static const ShownMode *solve(Job *job) {
     ShownMode *shown = NEW(job->scope, ShownMode, count);
     for (int m = 0; m < count; m++) {
         Vec3 *shape = COPY(job->scope, modes.items[m].shape, model->layout->count);
-        rigids_spread(model, shape);
-        reduced_spread(model, job->simulation->state->u, shape);
+        followers_spread(model, job->simulation->state->u, shape);
         layout_share(model->layout, shape);
         const double eigenvalue = modes.items[m].eigenvalue;
         shown[m] = (ShownMode){copysign(sqrt(fabs(eigenvalue)), eigenvalue) / (2 * M_PI), shape};

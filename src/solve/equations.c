@@ -203,8 +203,7 @@ static void linearize_drag(Scope *scratch, const Equations *equations, const Ite
     layout_share(model->layout, v);
     const Point start = {iterate->u, v, equations->velocity_rate};
     Vec3 *exact = model_field(scratch, model);
-    for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
-         term++)
+    EACH_TERM (model, term)
         if (term->role == ROLE_DRAG) {
             term->type->gradient(term->self, &(Point){iterate->u, iterate->v}, exact);
             term->type->gradient(term->self, &start, tangent);
@@ -230,8 +229,7 @@ void equations_linearize_start(const Equations *equations, const Iterate *iterat
     if (model->damped)
         linearize_drag(scratch, equations, iterate, matrix, rhs);
     const Point still = {iterate->u, model_field(scratch, model), equations->velocity_rate};
-    for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
-         term++)
+    EACH_TERM (model, term)
         if (term->type->hessian && term->role != ROLE_DRAG)
             term->type->hessian(term->self, &still, convexity, matrix);
     model_add_links(model, iterate->u, matrix);

@@ -151,8 +151,7 @@ void integrator_rebalance(Scope *scope, TimeIntegrator *integrator, const Vec3 *
     }
     constraints_keep_free_at(model->constraints, state->u, jump);
     settle_acceleration(model, lack, jump);
-    rigids_spread(model, jump);
-    reduced_spread(model, state->u, jump);
+    followers_spread(model, state->u, jump);
     for (Index node = 0; node < model->layout->owned; node++) {
         state->a[node] = add(state->a[node], jump[node]);
         state->carried[node] = add(state->carried[node], jump[node]);

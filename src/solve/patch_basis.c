@@ -123,8 +123,7 @@ static const Bump *weigh_bumps(Scope *scope, PatchBasis *basis, const BlockMatri
     halo_share(&matrix->halo, sizeof(Mark), marks);
     const Weighing weighing = {basis, matrix, marks, NEW(scope, Bump, basis->count)};
     parallel_tasks(model->team->threads, basis->count, weigh_bump, &weighing);
-    team_sum(model->team, (double *)weighing.bumps,
-             basis->count * (int)(sizeof(Bump) / sizeof(double)));
+    TEAM_SUM(model->team, weighing.bumps, basis->count);
     return weighing.bumps;
 }
 

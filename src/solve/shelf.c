@@ -101,8 +101,7 @@ static bool is_shelved(const Model *model, const Term *term) {
 
 static void add_terms(const Shelf *shelf, const Point *point, bool of_shelf, BlockMatrix *matrix) {
     const Model *model = shelf->equations->model;
-    for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
-         term++)
+    EACH_TERM (model, term)
         if (term->type->hessian && is_shelved(model, term) == of_shelf &&
             !(of_shelf && shelf->has_body[term->body]))
             term->type->hessian(term->self, point, shelf->convexity, matrix);

@@ -76,8 +76,7 @@ void spins_fit(Spins *spins, const Vec3 *u, const Vec3 *direction) {
         sums->angular = add(sums->angular, cross(moment, direction[node]));
         sums->spread = add_outer(sums->spread, moment, arm);
     }
-    team_sum(model->team, (double *)spins->sums,
-             spins->count * (int)(sizeof(Sums) / sizeof(double)));
+    TEAM_SUM(model->team, spins->sums, spins->count);
     for (Index part = 0; part < spins->count; part++)
         spins->spins[part] = spin_of(spins->sums[part]);
 }

@@ -21,9 +21,9 @@ typedef struct {
 static void sum_terms(const Operator *op, Point point, Vec3 *gradient) {
     const Model *model = op->model;
     memset(gradient, 0, (size_t)model->layout->count * sizeof(Vec3));
-    for (Index t = 0; t < model->terms.count; t++)
-        if (model->terms.items[t].role == op->role)
-            model->terms.items[t].type->gradient(model->terms.items[t].self, &point, gradient);
+    EACH_TERM (model, term)
+        if (term->role == op->role)
+            term->type->gradient(term->self, &point, gradient);
 }
 
 // By a difference of gradients over a move that strains no cell by more than 1e-6.
@@ -39,9 +39,9 @@ static void apply_stiffness(const Operator *op, const Vec3 *x, Vec3 *product) {
     sum_terms(op, (Point){op->moved}, product);
     for (Index node = 0; node < model->layout->owned; node++)
         product[node] = scale(1 / move, sub(product[node], op->gradient[node]));
-    for (Index t = 0; t < model->terms.count; t++)
-        if (model->terms.items[t].type->stiffest)
-            model->terms.items[t].type->stiffest(model->terms.items[t].self, x, product);
+    EACH_TERM (model, term)
+        if (term->type->stiffest)
+            term->type->stiffest(term->self, x, product);
 }
 
 // A clamp that turns drags a rod even at rest, which is no part of C.

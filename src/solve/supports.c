@@ -46,8 +46,7 @@ static Part *sum_parts(Scope *scope, const Model *model, const Body *body, const
             screw_add_square(part->held, screw_of(body, model->rest[hold->node],
                                                   sub(unit_axis(axis), hold->freedom.row[axis])));
     }
-    team_sum(model->team, (double *)parts,
-             body->piece.component_total * (int)(sizeof(Part) / sizeof(double)));
+    TEAM_SUM(model->team, parts, body->piece.component_total);
     return parts;
 }
 

@@ -52,8 +52,7 @@ static bool suits_cg(const Vibration *vibration, int count) {
 static void assemble_stiffness(const Vibration *vibration) {
     const Model *model = vibration->model;
     matrix_begin(vibration->matrix);
-    for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
-         term++)
+    EACH_TERM (model, term)
         if (term->role == ROLE_ELASTIC && term->type->hessian)
             term->type->hessian(term->self, &(Point){vibration->u}, 0, vibration->matrix);
     model_add_links(model, vibration->u, vibration->matrix);
@@ -143,8 +142,7 @@ Vibration *vibration_create(Scope *scope, const Model *model, const Vec3 *u, int
                              target,
                              .diagonal = NEW(scope, double, owned),
                              NEW(scope, bool, 3 * owned)};
-    for (const Term *term = model->terms.items; term < model->terms.items + model->terms.count;
-         term++)
+    EACH_TERM (model, term)
         if (term->type->make_firm)
             term->type->make_firm(term->self);
     vibration->slow_rate = suits_cg(vibration, count) ? find_slow_rate(model) : 0;
