@@ -1,11 +1,11 @@
 // Contact as the rest of the program sees it: a term, and a report.
 #pragma once
 
-#include "contact/obstacle.h"
-#include "model/constraints.h"
+#include "contact/obstacles/obstacle.h"
+#include "model/constraints/constraints.h"
 #include "model/state.h"
 
-typedef struct Contact Contact; // contact/state.h
+typedef struct Contact Contact; // contact/private.h
 
 // Collective. Adds its term to the model, unless contact is off. Says what is on.
 Contact *contact_create(Model *model, const Obstacle *obstacles);

@@ -2,7 +2,7 @@
 
 #include "base/harvest.h"
 #include "base/loop.h"
-#include "model/rigid.h"
+#include "model/rigid/rigid.h"
 
 #include <string.h>
 

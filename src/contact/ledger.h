@@ -1,7 +1,7 @@
 // What outlives a step: the touches' memories, and the report. All collective.
 #pragma once
 
-#include "contact/state.h"
+#include "contact/private.h"
 
 // Registers them for checkpoints.
 void ledger_open(Contact *contact);

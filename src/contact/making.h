@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/harvest.h"
-#include "contact/state.h"
+#include "contact/private.h"
 
 // A touch before its spring is known.
 typedef struct {

@@ -1,7 +1,7 @@
 // What contact tells the user of a run that goes on.
 #pragma once
 
-#include "contact/state.h"
+#include "contact/private.h"
 
 // Says what is on, and warns of an integrator that does not suit it.
 void announce_contact(const Model *model);

@@ -5,7 +5,7 @@
 // carried from step to step, so what sticks does not creep.
 #pragma once
 
-#include "contact/pair.h"
+#include "contact/search/pair.h"
 #include "io/registry.h"
 #include "parallel/block_matrix.h"
 

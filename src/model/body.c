@@ -2,9 +2,9 @@
 
 #include "io/file_sequence.h"
 #include "mesh/repair.h"
-#include "model/rigid.h"
-#include "model/sites.h"
-#include "model/weave.h"
+#include "model/assembly/sites.h"
+#include "model/rigid/rigid.h"
+#include "model/shell/weave.h"
 #include "parallel/sharing.h"
 #include "physics/shell/membrane.h"
 

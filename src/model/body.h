@@ -5,7 +5,7 @@
 #include "parallel/packs.h"
 #include "scene/scene.h"
 
-// What cells remember from step to step, as last settled (model/memory.h).
+// What cells remember from step to step, as last settled (model/assembly/memory.h).
 typedef struct {
     int count;           // in a row
     const Index *row_of; // each cell at an owned vertex
@@ -16,11 +16,11 @@ static inline double *cell_row(const CellRows *table, Index cell) {
     return table->rows + (size_t)table->count * (size_t)table->row_of[cell];
 }
 
-typedef struct Strands Strands;     // model/strands.h
-typedef struct Joints Joints;       // model/joints.c
-typedef struct Tensions Tensions;   // model/tension.c
-typedef struct RigidPart RigidPart; // model/rigid.h
-typedef struct Reduction Reduction; // model/reduced.h
+typedef struct Strands Strands;     // model/rod/strands.h
+typedef struct Joints Joints;       // model/rod/joints.c
+typedef struct Tensions Tensions;   // model/rod/tension.c
+typedef struct RigidPart RigidPart; // model/rigid/rigid.h
+typedef struct Reduction Reduction; // model/reduced/reduced.h
 
 typedef struct {
     const SceneBody *scene;

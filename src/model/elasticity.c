@@ -1,11 +1,11 @@
 #include "model/elasticity.h"
 
-#include "model/angles.h"
-#include "model/joints.h"
-#include "model/memory.h"
-#include "model/sites.h"
-#include "model/tension.h"
-#include "model/viscosity.h"
+#include "model/assembly/memory.h"
+#include "model/assembly/sites.h"
+#include "model/rod/joints.h"
+#include "model/rod/tension.h"
+#include "model/shell/angles.h"
+#include "model/solid/viscosity.h"
 #include "physics/solid/quadratic_tet.h"
 #include "physics/solid/relaxing.h"
 

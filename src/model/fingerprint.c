@@ -1,10 +1,10 @@
 #include "model/fingerprint.h"
 
 #include "base/noise.h"
-#include "model/constraints.h"
-#include "model/loads.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
 #include "model/motion.h"
-#include "model/tracker.h"
+#include "model/tracking/tracker.h"
 
 // Of all ranks, in as many bits as a double holds exactly.
 static double total_hash(const Model *model, uint64_t share) {

@@ -2,13 +2,13 @@
 #include "model/state.h"
 
 #include "base/noise.h"
-#include "model/angles.h"
-#include "model/fastenings.h"
+#include "model/constraints/fastenings.h"
 #include "model/inertia.h"
-#include "model/joints.h"
-#include "model/reduced.h"
-#include "model/rigid_term.h"
-#include "model/tension.h"
+#include "model/reduced/reduced.h"
+#include "model/rigid/term.h"
+#include "model/rod/joints.h"
+#include "model/rod/tension.h"
+#include "model/shell/angles.h"
 
 // Weighted by area, and not of unit length.
 static void add_normals(const Body *body, Vec3 *normals) {

@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-#include "model/rigid.h"
+#include "model/rigid/rigid.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "io/registry.h"
-#include "model/assembly.h"
+#include "model/assembly/assembly.h"
 #include "model/body.h"
 #include "parallel/phases.h"
 
-typedef struct Constraints Constraints; // model/constraints.h
-typedef struct Creep Creep;             // model/viscosity.c
+typedef struct Constraints Constraints; // model/constraints/constraints.h
+typedef struct Creep Creep;             // model/solid/viscosity.c
 typedef struct Inertia Inertia;         // model/inertia.c
-typedef struct Loads Loads;             // model/loads.h
-typedef struct Provot Provot;           // model/provot.h
-typedef struct Reference Reference;     // model/strands.h
-typedef struct Tethers Tethers;         // model/tethers.c
-typedef struct Tracker Tracker;         // model/tracker.h
+typedef struct Loads Loads;             // model/loads/loads.h
+typedef struct Provot Provot;           // model/shell/provot.h
+typedef struct Reference Reference;     // model/rod/strands.h
+typedef struct Tethers Tethers;         // model/loads/tethers.c
+typedef struct Tracker Tracker;         // model/tracking/tracker.h
 
 // An elastic kernel on the cells of one region of a body, which may know their stress and strain.
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct Model {
     Phases *phases;
     const Layout *layout;
     Body *bodies;
-    struct Model *whole;             // if this one is lean (model/lean.h)
+    struct Model *whole;             // if this one is lean (model/reduced/lean.h)
     Slab *vertex_slabs, *pack_slabs; // of each body, for its owned nodes in their order
     GlobalId vertex_total;
     Registry *registry;

@@ -1,10 +1,10 @@
 #include "model/moves.h"
 
-#include "model/angles.h"
-#include "model/joints.h"
-#include "model/reduced.h"
-#include "model/rigid_term.h"
-#include "model/tension.h"
+#include "model/reduced/reduced.h"
+#include "model/rigid/term.h"
+#include "model/rod/joints.h"
+#include "model/rod/tension.h"
+#include "model/shell/angles.h"
 
 #include <string.h>
 

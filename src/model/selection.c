@@ -1,7 +1,7 @@
 #include "model/selection.h"
 
 #include "mesh/topology.h"
-#include "model/strands.h"
+#include "model/rod/strands.h"
 
 #include <stdlib.h>
 

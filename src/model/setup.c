@@ -1,20 +1,20 @@
 // From a scene to a model: its nodes, their masses and scales, and all its terms.
 #include "model/model.h"
 
-#include "model/angles.h"
-#include "model/constraints.h"
+#include "model/constraints/constraints.h"
 #include "model/elasticity.h"
 #include "model/inertia.h"
-#include "model/loads.h"
-#include "model/reduced.h"
-#include "model/reduced_holds.h"
-#include "model/reduced_loads.h"
-#include "model/reduced_term.h"
-#include "model/rigid.h"
-#include "model/rigid_term.h"
-#include "model/skin_tension.h"
-#include "model/strain_limit.h"
-#include "model/tethers.h"
+#include "model/loads/loads.h"
+#include "model/loads/tethers.h"
+#include "model/reduced/holds.h"
+#include "model/reduced/loads.h"
+#include "model/reduced/reduced.h"
+#include "model/reduced/term.h"
+#include "model/rigid/rigid.h"
+#include "model/rigid/term.h"
+#include "model/shell/angles.h"
+#include "model/shell/strain_limit.h"
+#include "model/solid/skin_tension.h"
 
 static void label_node(Model *model, int b, Index node, Index vertex) {
     const Body *body = &model->bodies[b];

@@ -1,8 +1,8 @@
 #include "model/state.h"
 
-#include "model/constraints.h"
+#include "model/constraints/constraints.h"
 #include "model/inertia.h"
-#include "model/loads.h"
+#include "model/loads/loads.h"
 
 void state_advance(const Model *model, State *state, double time) {
     state->time = time;

@@ -1,9 +1,9 @@
 #include "model/stress.h"
 
 #include "base/loop.h"
-#include "model/reduced.h"
-#include "model/viscosity.h"
-#include "model/window.h"
+#include "model/assembly/window.h"
+#include "model/reduced/reduced.h"
+#include "model/solid/viscosity.h"
 #include "physics/solid/quadratic_tet.h"
 
 typedef struct {

@@ -2,11 +2,11 @@
 #include "model/model.h"
 
 #include "base/loop.h"
-#include "model/constraints.h"
-#include "model/loads.h"
-#include "model/reduced.h"
-#include "model/reduced_links.h"
-#include "model/rigid.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
+#include "model/reduced/links.h"
+#include "model/reduced/reduced.h"
+#include "model/rigid/rigid.h"
 
 #include <string.h>
 

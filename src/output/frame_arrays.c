@@ -1,8 +1,8 @@
 #include "output/arrays.h"
 
-#include "model/fastenings.h"
-#include "model/tension.h"
-#include "model/tracking.h"
+#include "model/constraints/fastenings.h"
+#include "model/rod/tension.h"
+#include "model/tracking/tracking.h"
 #include "output/xdmf.h"
 
 static const void *derived_values(Scope *scratch, const Snapshot *snapshot, const Rows *rows,

@@ -1,8 +1,8 @@
 #include "output/history.h"
 
 #include "model/inertia.h"
-#include "model/rigid.h"
-#include "model/tracking.h"
+#include "model/rigid/rigid.h"
+#include "model/tracking/tracking.h"
 #include "output/folder.h"
 
 struct History {

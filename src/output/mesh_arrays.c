@@ -1,6 +1,6 @@
 #include "output/arrays.h"
 
-#include "model/strands.h"
+#include "model/rod/strands.h"
 
 // Region 1 is what `where` leaves out.
 static Arrays obstacle_arrays(Scope *scope, const Rows *rows) {

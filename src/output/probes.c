@@ -2,7 +2,7 @@
 
 #include "base/buckets.h"
 #include "geometry/nearest.h"
-#include "model/rigid.h"
+#include "model/rigid/rigid.h"
 
 #include <stdlib.h>
 

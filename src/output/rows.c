@@ -1,6 +1,6 @@
 #include "output/rows.h"
 
-#include "contact/obstacle_drawing.h"
+#include "contact/obstacles/drawing.h"
 
 static Rows body_rows(Scope *scope, Scope *scratch, const Model *model, const Body *body) {
     const Piece *piece = &body->piece;

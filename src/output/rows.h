@@ -1,7 +1,7 @@
 // Which vertices and cells of a body or an obstacle this rank writes.
 #pragma once
 
-#include "contact/obstacle.h"
+#include "contact/obstacles/obstacle.h"
 #include "io/parallel_file.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contact/contact.h"
-#include "model/reduced_holds.h"
+#include "model/reduced/holds.h"
 #include "model/stress.h"
 
 typedef struct {

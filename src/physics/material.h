@@ -43,7 +43,7 @@ typedef enum {
     ON_CELLS_AND_ANGLES, // a triangle, and the angle of each of its sides
     ON_EDGES,
     ON_HINGES,
-    ON_THREADS, // the three kinds of spring (model/springs.h)
+    ON_THREADS, // the three kinds of spring (model/shell/springs.h)
     ON_DIAGONALS,
     ON_SPANS,
     STENCIL_KINDS

@@ -2,11 +2,11 @@
 
 #include "base/cache.h"
 #include "base/noise.h"
-#include "model/reduced.h"
-#include "model/reduced_loads.h"
-#include "model/reduced_term.h"
-#include "solve/basis.h"
-#include "solve/strain_products.h"
+#include "model/reduced/loads.h"
+#include "model/reduced/reduced.h"
+#include "model/reduced/term.h"
+#include "solve/modes/basis.h"
+#include "solve/modes/strain_products.h"
 
 #include <inttypes.h>
 #include <unistd.h>

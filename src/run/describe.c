@@ -1,8 +1,8 @@
 #include "run/describe.h"
 
 #include "base/json.h"
-#include "model/loads.h"
-#include "model/tracking.h"
+#include "model/loads/loads.h"
+#include "model/tracking/tracking.h"
 #include "run/describe_obstacles.h"
 #include "solve/stable_step.h"
 

@@ -1,8 +1,8 @@
 #include "run/interventions.h"
 
-#include "model/lean.h"
 #include "model/moves.h"
-#include "model/reduced_loads.h"
+#include "model/reduced/lean.h"
+#include "model/reduced/loads.h"
 
 #include <string.h>
 

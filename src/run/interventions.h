@@ -2,8 +2,8 @@
 // the body's owned vertices, in their order.
 #pragma once
 
-#include "model/loads.h"
-#include "model/tethers.h"
+#include "model/loads/loads.h"
+#include "model/loads/tethers.h"
 #include "run/simulation.h"
 
 // The stage begins anew from such a state, which simulation_start() checks against the other

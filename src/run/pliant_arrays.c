@@ -1,6 +1,6 @@
 // The public interface: arrays out of the bodies, and into them.
 #include "model/inertia.h"
-#include "model/reduced.h"
+#include "model/reduced/reduced.h"
 #include "output/arrays.h"
 #include "run/handle.h"
 #include "run/interventions.h"

@@ -1,6 +1,6 @@
 #include "run/recorder.h"
 
-#include "contact/obstacle_files.h"
+#include "contact/obstacles/files.h"
 #include "output/folder.h"
 #include "output/summary.h"
 

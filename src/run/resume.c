@@ -1,8 +1,8 @@
 #include "run/resume.h"
 
 #include "model/clock.h"
-#include "model/constraints.h"
-#include "model/lean.h"
+#include "model/constraints/constraints.h"
+#include "model/reduced/lean.h"
 #include "output/folder.h"
 #include "output/history_file.h"
 #include "run/bases.h"

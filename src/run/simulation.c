@@ -1,8 +1,8 @@
 #include "run/simulation.h"
 
 #include "model/clock.h"
-#include "model/lean.h"
-#include "model/tracking.h"
+#include "model/reduced/lean.h"
+#include "model/tracking/tracking.h"
 #include "parallel/petsc_calls.h"
 #include "run/bases.h"
 #include "solve/supports.h"

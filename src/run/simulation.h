@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contact/contact.h"
-#include "contact/obstacle.h"
+#include "contact/obstacles/obstacle.h"
 #include "output/messages.h"
 #include "output/probes.h"
 #include "output/rows.h"
@@ -37,8 +37,8 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
 // the first of a run, and one that a program has set.
 void simulation_start(Simulation *simulation);
 
-// Collective. The integrator may step a lean model (model/lean.h). This brings the whole one and
-// its state to where that is.
+// Collective. The integrator may step a lean model (model/reduced/lean.h). This brings the whole
+// one and its state to where that is.
 void simulation_show(const Simulation *simulation);
 
 // Both collective. The second is for each body, and then each obstacle.

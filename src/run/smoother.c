@@ -2,7 +2,7 @@
 // obstacles are in the crowd, but for distance grids, which push the targets out of themselves.
 #include "run/smoother.h"
 
-#include "contact/walls.h"
+#include "contact/obstacles/walls.h"
 #include "mesh/advance.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 // Bridson, Fedkiw and Anderson 2002). Nothing here is collective.
 #pragma once
 
-#include "contact/obstacle.h"
+#include "contact/obstacles/obstacle.h"
 #include "io/stored_run.h"
 #include "mesh/crowd.h"
 #include "mesh/subdivision.h"

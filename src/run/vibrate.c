@@ -1,12 +1,12 @@
 #include "run/vibrate.h"
 
 #include "io/folder_lock.h"
-#include "model/constraints.h"
+#include "model/constraints/constraints.h"
 #include "model/inertia.h"
-#include "model/reduced.h"
+#include "model/reduced/reduced.h"
 #include "output/folder.h"
 #include "output/mode_files.h"
-#include "solve/modes.h"
+#include "solve/modes/modes.h"
 
 enum { LIMIT_MODES = 2000 };
 

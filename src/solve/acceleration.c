@@ -1,6 +1,6 @@
 #include "solve/acceleration.h"
 
-#include "model/constraints.h"
+#include "model/constraints/constraints.h"
 #include "model/inertia.h"
 
 // The lumped mass is within a factor of about 5 of the consistent one on any mesh, so CG with it

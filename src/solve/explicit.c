@@ -1,7 +1,7 @@
 #include "solve/explicit.h"
 
-#include "model/constraints.h"
-#include "model/loads.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
 #include "model/stepping.h"
 #include "solve/leapfrog.h"
 #include "solve/stable_step.h"

@@ -1,12 +1,12 @@
 #include "solve/implicit.h"
 
 #include "model/clock.h"
-#include "model/constraints.h"
-#include "model/loads.h"
-#include "model/reduced.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
+#include "model/reduced/reduced.h"
 #include "model/stepping.h"
-#include "model/tracking.h"
-#include "solve/newton.h"
+#include "model/tracking/tracking.h"
+#include "solve/newton/newton.h"
 #include "solve/spin_rates.h"
 
 struct Implicit {

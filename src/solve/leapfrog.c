@@ -1,8 +1,8 @@
 #include "solve/leapfrog.h"
 
 #include "base/loop.h"
-#include "model/constraints.h"
-#include "model/loads.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
 
 static void drift(const void *context, Index begin, Index end) {
     const Leap leap = *(const Leap *)context;

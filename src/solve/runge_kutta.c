@@ -1,7 +1,7 @@
 #include "solve/runge_kutta.h"
 
-#include "model/constraints.h"
-#include "model/loads.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
 #include "model/stepping.h"
 #include "parallel/petsc_calls.h"
 #include "solve/stable_step.h"

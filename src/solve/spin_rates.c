@@ -1,6 +1,6 @@
 #include "solve/spin_rates.h"
 
-#include "model/constraints.h"
+#include "model/constraints/constraints.h"
 
 static Vec3 moment_of(const RigidPart *part, const Quartet *arms, const Vec3 *field) {
     const Quartet values = part_values(part, field);

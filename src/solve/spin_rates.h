@@ -3,7 +3,7 @@
 // body then keeps it at any step.
 #pragma once
 
-#include "model/rigid.h"
+#include "model/rigid/rigid.h"
 #include "model/state.h"
 #include "solve/scheme.h"
 

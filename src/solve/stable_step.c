@@ -1,9 +1,9 @@
 #include "solve/stable_step.h"
 
 #include "base/noise.h"
-#include "model/constraints.h"
-#include "model/loads.h"
-#include "model/reduced.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
+#include "model/reduced/reduced.h"
 
 #include <string.h>
 

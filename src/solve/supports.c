@@ -1,11 +1,11 @@
 #include "solve/supports.h"
 
 #include "model/clock.h"
-#include "model/constraints.h"
-#include "model/loads.h"
+#include "model/constraints/constraints.h"
+#include "model/loads/loads.h"
 #include "model/motion.h"
 #include "model/screw.h"
-#include "model/tracker.h"
+#include "model/tracking/tracker.h"
 
 enum { TRANSLATIONS = 3 };
 

@@ -1,8 +1,8 @@
 // The factor of 6 × 6 blocks against Gauss's elimination of the dense matrix.
 #include "check.h"
 
-#include "solve/block_cholesky.h"
-#include "solve/elimination.h"
+#include "solve/linear/block_cholesky.h"
+#include "solve/linear/elimination.h"
 
 typedef enum { LOOSE, CHAIN, STAR, SCATTERED, FULL, SHAPES } Shape;
 

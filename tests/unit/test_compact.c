@@ -2,9 +2,9 @@
 #include "check.h"
 
 #include "parallel/petsc_calls.h"
-#include "solve/compact_cg.h"
-#include "solve/compact_matrix.h"
-#include "solve/linear.h"
+#include "solve/linear/compact_cg.h"
+#include "solve/linear/compact_matrix.h"
+#include "solve/linear/linear.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "check.h"
 
 #include "parallel/petsc_calls.h"
-#include "solve/linear.h"
-#include "solve/two_level.h"
+#include "solve/linear/linear.h"
+#include "solve/linear/two_level.h"
 
 #include <malloc.h>
 #include <string.h>

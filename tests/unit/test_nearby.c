@@ -1,7 +1,7 @@
 // The list of near pairs against all pairs, over several moves within each step. On any ranks.
 #include "check.h"
 
-#include "contact/nearby.h"
+#include "contact/search/nearby.h"
 #include "parallel/delivery.h"
 
 #include <petscsys.h>

@@ -1,6 +1,6 @@
 // The signed distances of obstacles, and the simplices that collide.
 #include "check.h"
-#include "contact/obstacle.h"
+#include "contact/obstacles/obstacle.h"
 
 #include <string.h>
 #include <unistd.h>

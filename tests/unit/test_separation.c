@@ -7,7 +7,7 @@
 
 enum { BATCHES = 10000, TIMES = 4 };
 
-// Of corners within 1 of the origin. It is what contact/tracks.c allows for at that size.
+// Of corners within 1 of the origin. It is what contact/search/tracks.c allows for at that size.
 static const double ROUND_OFF = 64 * DBL_EPSILON;
 
 typedef struct {

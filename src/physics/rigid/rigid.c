@@ -1,4 +1,5 @@
-// A rigid body has no energy, and its triangles no mass: model/rigid.h weighs what they enclose.
+// A rigid body has no energy, and its triangles no mass: model/rigid/rigid.h weighs what they
+// enclose.
 #include "physics/rigid/rigid.h"
 
 static const Parameter rigid_parameters[] = {
