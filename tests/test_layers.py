@@ -88,6 +88,15 @@ def test_the_source_keeps_to_its_layers():
     assert not found, "\n".join(found)
 
 
+def test_the_architecture_page_names_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    named = re.findall(r"`([\w/]+(?:\.[ch]|/))`", page)
+    assert "model.h" in named
+    homes = [ROOT / folder for folder in ("src", "include", "postproc", "cmake")]
+    paths = [f"{path}{'/' * path.is_dir()}" for home in homes for path in (home, *home.rglob("*"))]
+    assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []
+
+
 def test_the_public_header_includes_no_private_one():
     lines = (ROOT / "include" / PUBLIC_HEADER).read_text(encoding="utf-8").splitlines()
     includes = [match.groups() for match in map(INCLUDE.match, lines) if match]
