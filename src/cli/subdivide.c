@@ -3,7 +3,7 @@
 #include "cli/arguments.h"
 #include "io/folder_lock.h"
 #include "output/folder.h"
-#include "run/smooth_files.h"
+#include "run/subdivide/smooth_files.h"
 
 #include <stdio.h>
 
@@ -49,8 +49,8 @@ static void claim_folder(void *argument) {
     const char *folder = job->arguments->output;
     make_folder(scope, folder);
     lock_folder(scope, folder);
-    folder_refuse_used(scope, folder, job->smoother.scene,
-                       job->arguments->given & OPTION_OVERWRITE);
+    folder_refuse_used(scope, folder, job->smoother.scene, job->arguments->given & OPTION_OVERWRITE,
+                       "");
     folder_clear(scope, folder);
     make_folder(scope, path_in(scope, folder, FRAMES_FOLDER));
     folder_write_scene(scope, folder, job->smoother.scene,

@@ -58,7 +58,7 @@ static void refuse_guide(Scope *scope, const char *folder, const SceneGuide *gui
                    "the results would replace this guide; choose another folder with -o");
 }
 
-void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene) {
+static void refuse_foreign(Scope *scope, const char *folder, const Scene *scene) {
     for (int b = 0; b < scene->body_count; b++)
         refuse_guide(scope, folder, &scene->bodies[b].track.guide);
     for (int c = 0; c < scene->constraint_count; c++)
@@ -77,13 +77,14 @@ void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene)
     }
 }
 
-void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool overwrite) {
-    if ((folder_has_scene(scope, folder) || folder_has_checkpoints(scope, folder)) && !overwrite)
+void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool may_be_used,
+                        const char *other_cure) {
+    if ((folder_has_scene(scope, folder) || folder_has_checkpoints(scope, folder)) && !may_be_used)
         fail_input(scope, (Place){0},
-                   "%s holds earlier results; choose another folder with -o, or replace them with "
-                   "--overwrite",
-                   folder);
-    folder_refuse_foreign(scope, folder, scene);
+                   "%s holds the results of an earlier run; %schoose another folder with -o, or "
+                   "replace them with --overwrite",
+                   folder, other_cure);
+    refuse_foreign(scope, folder, scene);
 }
 
 void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count) {

@@ -25,13 +25,12 @@ bool folder_has_checkpoints(Scope *scope, const char *folder);
 bool folder_has_status(Scope *scope, const char *folder, const char *status);
 
 // It is bad input if the scene's results would replace a file that Pliant cannot vouch for, or a
-// guide of the scene.
-void folder_refuse_foreign(Scope *scope, const char *folder, const Scene *scene);
+// guide of the scene; or if the folder has results, unless it may be used. `other_cure` is then
+// named first.
+void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool may_be_used,
+                        const char *other_cure);
 
-// The same, and also if it has results, unless they may be replaced.
-void folder_refuse_used(Scope *scope, const char *folder, const Scene *scene, bool overwrite);
-
-// The first of those for the series of so many modes. No body can have the name of one.
+// The same for the series of so many modes. No body can have the name of one.
 void folder_refuse_foreign_swings(Scope *scope, const char *folder, int count);
 #define SWING_NAME "mode.%d"
 

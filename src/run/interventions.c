@@ -13,6 +13,15 @@ static void hand_to_integrator(Simulation *simulation) {
     simulation->must_restart = true;
 }
 
+// Then the stage need not begin anew.
+static bool changes_nothing(const Model *model, const Body *body, const Vec3 *field,
+                            const Vec3 *values) {
+    bool differs = false;
+    for (Index node = body->first_node; node < body->end_node; node++)
+        differs |= norm(sub(values[node - body->first_node], field[node])) != 0;
+    return !team_any(model->team, differs);
+}
+
 void set_position(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values) {
     simulation_show(simulation);
     const Vec3 *placed = simulation->model->placed + body->first_node;
@@ -27,18 +36,22 @@ void set_position(Scope *scratch, Simulation *simulation, const Body *body, cons
 void set_displacement(Scope *scratch, Simulation *simulation, const Body *body,
                       const Vec3 *values) {
     simulation_show(simulation);
+    if (changes_nothing(simulation->model, body, simulation->state->u, values))
+        return;
     move_body(scratch, simulation->model, body, values, simulation->state);
     simulation->has_jumped = true;
     hand_to_integrator(simulation);
 }
 
 void set_velocity(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values) {
+    simulation_show(simulation);
+    if (changes_nothing(simulation->model, body, simulation->state->v, values))
+        return;
     const SceneStage *stage = stage_after(simulation->scene, simulation->integrator->state->time);
     if (stage && stage->integrator == STATIC)
         fail_input(scratch, stage->place,
                    "body '%s' can have no velocity, since the stage at t = %g is static",
                    body->scene->name, simulation->integrator->state->time);
-    simulation_show(simulation);
     launch_body(scratch, simulation->model, body, values, simulation->state);
     hand_to_integrator(simulation);
 }

@@ -13,7 +13,6 @@
 #include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_CHANGES_REPORTED = 20 };
@@ -214,12 +213,6 @@ Finding resume_run(Recorder *recorder) {
     return FOUND_CHECKPOINT;
 }
 
-static bool are_one_folder(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static Restored restore_source(Recorder *recorder, const char *source) {
     const Simulation *simulation = recorder->simulation;
     Scope *scope = simulation->scope;
@@ -234,8 +227,8 @@ static Restored restore_source(Recorder *recorder, const char *source) {
                          : FIRST_RANK_SEES(team, is_folder(inner)) ? inner
                                                                    : source;
     if (recorder->folder &&
-        FIRST_RANK_SEES(
-            team, are_one_folder(folder, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER))))
+        FIRST_RANK_SEES(team,
+                        is_same_file(folder, path_in(scope, recorder->folder, CHECKPOINTS_FOLDER))))
         fail_input(scope, (Place){source},
                    "a branch needs another folder than its checkpoint's, so choose one with -o; to "
                    "go back within %s, remove the later checkpoints and use --resume",

@@ -26,13 +26,9 @@ static void claim_folder(void *argument) {
     const char *folder = claim->recorder->folder;
     make_folder(scope, folder);
     claim->recorder->lock = lock_folder(scope, folder);
-    if ((folder_has_scene(scope, folder) || folder_has_checkpoints(scope, folder)) &&
-        !claim->options->resume && !claim->options->overwrite)
-        fail_input(scope, (Place){0},
-                   "%s holds the results of an earlier run; %schoose another folder with -o, or "
-                   "replace them with --overwrite",
-                   folder, claim->options->from ? "" : "go on with --resume, ");
-    folder_refuse_foreign(scope, folder, claim->recorder->simulation->scene);
+    folder_refuse_used(scope, folder, claim->recorder->simulation->scene,
+                       claim->options->resume || claim->options->overwrite,
+                       claim->options->from ? "" : "go on with --resume, ");
     make_folder(scope, path_in(scope, folder, FRAMES_FOLDER));
     make_folder(scope, path_in(scope, folder, CHECKPOINTS_FOLDER));
 }

@@ -19,7 +19,7 @@ typedef struct {
 static void refuse_used_folder(void *argument) {
     const Job *job = argument;
     const char *folder = job->options->folder;
-    folder_refuse_used(job->scope, folder, job->simulation->scene, job->options->overwrite);
+    folder_refuse_used(job->scope, folder, job->simulation->scene, job->options->overwrite, "");
     folder_refuse_foreign_swings(job->scope, folder, job->options->count);
 }
 

@@ -91,6 +91,8 @@ def test_looking_between_steps_changes_nothing(write, folder, method):
             stepped.measure("wall.fz")
             stepped.bodies["it"].field("stress")
             stepped.advance(stepped.time)
+            for name in ("position", "velocity", "force") if not stepped.finished else ():
+                stepped.bodies["it"].set(name, stepped.bodies["it"].field(name))
         assert stepped.steps == whole.steps >= 8
         assert_array_equal(stepped.bodies["it"].position, whole.bodies["it"].position)
 

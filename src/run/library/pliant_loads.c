@@ -1,6 +1,6 @@
 // The public interface: loads that a program changes, and what it measures.
-#include "run/handle.h"
 #include "run/interventions.h"
+#include "run/library/handle.h"
 
 static void require_finite(Scope *scope, const Team *team, double value, const char *name) {
     require_agreement(scope, team, value, name);

@@ -1,8 +1,8 @@
 // The public interface: the life of a Pliant, and how each call is made.
-#include "run/handle.h"
+#include "run/library/handle.h"
 
 #include "parallel/petsc_calls.h"
-#include "run/host.h"
+#include "run/library/host.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "run/smooth_files.h"
+#include "run/subdivide/smooth_files.h"
 
 #include "io/parallel_file.h"
 #include "output/folder.h"

@@ -1,6 +1,6 @@
 // Loop's weights are positive, so no vertex leaves a half-space or a convex container. The other
 // obstacles are in the crowd, but for distance grids, which push the targets out of themselves.
-#include "run/smoother.h"
+#include "run/subdivide/smoother.h"
 
 #include "contact/obstacles/walls.h"
 #include "mesh/advance.h"

@@ -2,8 +2,8 @@
 #include "model/inertia.h"
 #include "model/reduced/reduced.h"
 #include "output/arrays.h"
-#include "run/handle.h"
 #include "run/interventions.h"
+#include "run/library/handle.h"
 
 #include <stdlib.h>
 #include <string.h>

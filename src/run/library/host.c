@@ -1,4 +1,4 @@
-#include "run/host.h"
+#include "run/library/host.h"
 
 #include "pliant.h"
 

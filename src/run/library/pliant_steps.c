@@ -1,7 +1,7 @@
 // The public interface: scenes, steps and modes.
 #include "model/clock.h"
 #include "run/describe.h"
-#include "run/handle.h"
+#include "run/library/handle.h"
 #include "run/vibrate.h"
 
 typedef struct {

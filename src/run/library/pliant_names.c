@@ -1,6 +1,6 @@
 // The public interface: the names of things, and things by their names.
 #include "base/spelling.h"
-#include "run/handle.h"
+#include "run/library/handle.h"
 
 #include <string.h>
 

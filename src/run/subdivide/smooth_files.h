@@ -1,7 +1,7 @@
 // The files of a subdivided run. Nothing here is collective.
 #pragma once
 
-#include "run/smoother.h"
+#include "run/subdivide/smoother.h"
 
 // Gives how many vertices stopped short of Loop's.
 Index smooth_frame_write(Scope *scope, const Smoother *smoother, const char *from, const char *to);
