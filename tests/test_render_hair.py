@@ -278,7 +278,7 @@ def test_a_file_changes_only_the_keys_that_it_has(tmp_path):
 
 def test_the_manual_names_every_key_and_its_example_is_a_look():
     page = (ROOT / "docs/hair.md").read_text()
-    look = read_look(str(ROOT / "input/looks/auburn.yaml"), {})
+    look = read_look(str(ROOT / "input/looks/auburn.look"), {})
     groups = [look, Light(), *filter(is_dataclass, vars(look).values())]
     names = {*PRESETS, *LIGHTS, *(key for group in groups for key in vars(group))}
     assert names <= set(re.findall(r"`(?:strands\.)?(\w+)`", page))
