@@ -9,8 +9,10 @@ import json
 import math
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from importlib import import_module
 
 import jsonschema
@@ -36,7 +38,7 @@ SLOW_COMMANDS = {"mesh", "sdf", "render", "report"}
 OF_ANY_RESULTS = {"plot", "render", "report", "export"}
 ENDLESS_COMMANDS = {"view"}
 # The other examples have their own tests.
-QUICK_SCENES = {"input/beam.yaml", "input/fork.yaml", "input/shot/preview.yaml", "le10/le10.yaml"}
+QUICK_SCENES = {f"input/{name}.yaml" for name in ("beam", "flag", "fork", "shot/preview")}
 
 each_page = pytest.mark.parametrize("page", PAGES.values(), ids=PAGES.keys())
 
@@ -179,7 +181,7 @@ def may_run(command):
     name = command.words[0]
     is_local = not command.before or command.before[:2] == ("mpirun", "-n")
     is_local &= not any(word.startswith(("/", "..")) or "$" in word for word in command.words)
-    scenes = {word for word in command.words if re.fullmatch(r".*/.*\.yaml", word)}
+    scenes = {word for word in command.words if re.fullmatch(r"(input|jobs)/.*\.yaml", word)}
     is_quick = name not in SLOW_COMMANDS and scenes <= QUICK_SCENES
     return is_local and name not in ENDLESS_COMMANDS and (is_quick or IN_FULL)
 
@@ -281,12 +283,29 @@ def test_parts_of_scenes_have_no_unknown_key():
     assert not any(knows(validator, {"time": {"stpe": 1}}) for validator in maps)
 
 
-def test_the_new_shell_model_compiles():
-    page = blocks_of(PAGES["adding-a-model"])
-    (source,) = (text for _, text in page if text.startswith("// src/physics/shell/"))
-    compiler = ["cc", "-std=gnu11", "-D_GNU_SOURCE", "-Werror=implicit", "-Wno-psabi"]
-    words = [*compiler, "-fsyntax-only", "-I", ROOT / "src", "-x", "c", "-"]
-    subprocess.run(words, input=source, text=True, check=True)
+def sources_of(page, language, start):
+    return [text for kind, text in blocks_of(page) if kind == language and text.startswith(start)]
+
+
+def c_files_of(page):
+    return sources_of(page, "c", ("#include <pliant.h>", "// src/physics/shell/"))
+
+
+@pages_that(c_files_of)
+def test_whole_c_files_compile(page):
+    options = ["-std=gnu11", "-D_GNU_SOURCE", "-Werror=implicit", "-Wno-psabi", "-fsyntax-only"]
+    words = ["mpicc", *options, "-I", ROOT / "src", "-I", ROOT / "include", "-x", "c", "-"]
+    for source in c_files_of(page):
+        subprocess.run(words, input=source, text=True, check=True)
+
+
+@pytest.mark.slow
+@pages_that(lambda page: sources_of(page, "python", "import pliant"))
+def test_python_scripts_run(tmp_path, page):
+    shutil.copy(ROOT / "input/beam.yaml", tmp_path)
+    (tmp_path / "script.py").write_text("".join(sources_of(page, "python", "import pliant")))
+    module = shlex.quote(str(PROGRAM.with_name("python")))
+    assert shell(f"PYTHONPATH={module} {shlex.quote(sys.executable)} script.py", tmp_path)
 
 
 @functools.cache
@@ -341,8 +360,8 @@ def test_the_readme_leads_to_every_page():
 
 def test_the_gallery_has_every_example_and_picture():
     gallery = PAGES["gallery"]
-    for scene in (ROOT / "input").rglob("*.yaml"):
-        path = scene.relative_to(ROOT / "input")
-        if not path.parent.name.endswith(".out"):
-            assert f"`{path.with_suffix('')}`" in text_of(gallery), path
+    examples = re.findall(r"^  (\w+) ", pliant("example").stdout, re.MULTILINE)
+    assert {scene.stem for scene in (ROOT / "input").glob("*.yaml")} < set(examples)
+    for name in examples:
+        assert re.search(rf"^\|[^|]*`{name}`", text_of(gallery), re.MULTILINE), name
     assert set((ROOT / "docs/images").iterdir()) <= {file for file, _ in links_of(gallery)}
