@@ -14,6 +14,8 @@ POST_PACKAGES=(python3-{numpy,matplotlib,yaml,h5py,pil})
 RENDER_PACKAGES=(paraview python3-paraview xvfb xauth libgl1-mesa-dri ffmpeg)
 # shellcheck disable=SC2034
 CHECKER_PACKAGES=(python3-{numpy,scipy,h5py,yaml})
+# shellcheck disable=SC2034
+BROWSER_PACKAGES=(chromium chromium-driver python3-{selenium,pil})
 build_folder=build
 
 say() {

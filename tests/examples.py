@@ -61,6 +61,8 @@ CHEAPER = {
     "ball": {"time.step": 0.002},
     "droplet": {"bodies.gel.mesh.box.cells": [3, 3, 3]},
     "fork": {"time.step": 1e-4},
+    "live_cloth": {"bodies.cloth.mesh.grid.cells": [10, 10], "time.step": 0.04},
+    "live_solid": {"bodies.post.mesh.box.cells": [2, 2, 12], "bodies.post.reduce.modes": 8},
     "heap": {
         "bodies.bars.mesh.box.cells": [6, 1, 1],
         "bodies.bars.reduce.modes": 8,

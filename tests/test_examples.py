@@ -32,7 +32,8 @@ def test_every_example_is_tested():
     cloth = {"sheets", "flag", "springs", "membrane", "cushion", "can"}
     rods = {"knot", "plectoneme", "wilberforce", "hair", "hammock"}
     solids = {"le10", "seal", "ball", "droplet", "fork", "heap"}
-    assert set(EXAMPLES) == alone | contact | cloth | rods | solids | {"puppet", "robe"}
+    live = {"live_cloth", "live_solid"}
+    assert set(EXAMPLES) == alone | contact | cloth | rods | solids | live | {"puppet", "robe"}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -298,6 +299,19 @@ def test_reduced_bodies_come_to_rest_in_a_heap(tmp_path):
     results = example(tmp_path, "heap", ranks=2)
     assert comes_to_rest(results)
     assert 0.15 < results.field("rings/position")[:, 2].max() < 0.35
+
+
+def test_live_cloth_comes_to_lie_against_the_ball(tmp_path):
+    results = example(tmp_path, "live_cloth", may_cross=True)
+    assert results.history["ball.fy"][-1] < 0
+    assert results.field("cloth/position")[:, 2].min() < 0.4
+    assert comes_to_rest(results)
+
+
+def test_live_solid_sways_and_comes_upright(tmp_path):
+    results = example(tmp_path, "live_solid")
+    assert np.count_nonzero(np.diff(results.history["px"] > 0)) >= 6
+    assert np.abs(results.field("post/displacement")).max() < 0.02
 
 
 def examples_check(folder, *arguments):

@@ -205,9 +205,8 @@ def test_bad_input_gets_one_line(tmp_path, capsys, monkeypatch, content, options
     assert [path.name for path in tmp_path.iterdir()] == ["history.csv"]
 
 
-@pytest.mark.parametrize("command", ["view"])
-def test_a_missing_command_is_refused_by_name(capsys, command):
-    assert f"'{command}' is not supported by this version" in refusal(capsys, command, ".")
+def test_a_missing_command_is_refused_by_name(capsys):
+    assert "'draw' is not a command" in refusal(capsys, "draw", ".")
 
 
 def test_a_failed_write_leaves_the_older_file(tmp_path):

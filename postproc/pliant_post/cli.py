@@ -17,8 +17,8 @@ COMMANDS = {
     "report": "one HTML page about a run, which also prints",
     "export": "OBJ, PLY or VTU sequences, or animated glTF",
     "scaling": "tables and plots of how runs scale with ranks and threads",
+    "view": "a scene as it runs, or its results, in a browser",
 }
-NOT_SUPPORTED = ("view",)
 
 
 class Parser(argparse.ArgumentParser):
@@ -45,8 +45,7 @@ def usage() -> str:
 
 def run_command(name: str, words: list[str]) -> None:
     if name not in COMMANDS:
-        fault = "is not supported by this version" if name in NOT_SUPPORTED else "is not a command"
-        raise BadInput(f"{name!r} {fault}; the commands are {', '.join(COMMANDS)}")
+        raise BadInput(f"{name!r} is not a command; the commands are {', '.join(COMMANDS)}")
     command = importlib.import_module(f"pliant_post.{name}")
     parser = Parser(prog=f"pliant-post {name}", description=command.__doc__)
     command.add_arguments(parser)

@@ -1,0 +1,1 @@
+"""What `pliant-post view` is made of. docs/view.md says how the parts fit together."""

@@ -1,0 +1,162 @@
+"""A scene that runs as it is shown.
+
+The solver writes its meshes and first frame to a temporary folder, which is read as any results
+are. Later states come straight from its ranks. The checkpoint at the end lets it go on past that.
+"""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from typing import Any
+
+import numpy as np
+import yaml
+
+from pliant_post.errors import warn
+from pliant_post.frames import Frame, opened, read_field, read_position, read_skin
+from pliant_post.results import Numbers
+from pliant_post.viewer.ranks import Ranks
+from pliant_post.viewer.replay import Replay
+from pliant_post.viewer.source import Pull
+
+NO_OUTPUT = [
+    "output={every: 0, history_every: 1000000000}",
+    "checkpoint={every: 0, wall_minutes: 1e9, keep: 1}",
+]
+EXTENSION = 1000  # times the last stage, each time that the scene goes on past its end
+BATCH = 0.02  # seconds: further steps wait until this state has been shown
+MOST_WARNINGS = 20
+SWING = 0.5  # radians of a free body's swing on the spring, from one state to the next
+EXPLICIT_SHARE = 0.05  # of m/h²; the stable step leaves 0.76 of it to spare
+
+
+def read_stages(folder: Path) -> tuple[list[dict[str, Any]], str]:
+    """The stages as run, and the key of the last one's end."""
+    scene = yaml.load((folder / "scene.yaml").read_bytes(), yaml.BaseLoader)
+    time = scene.get("time", {})
+    for key, stages in (("stages", scene.get("stages")), ("time.stages", time.get("stages"))):
+        if stages:
+            return [time | stage for stage in stages], f"{key}.{len(stages) - 1}.end"
+    return [time], "time.end"
+
+
+def is_explicit(stage: dict[str, Any]) -> bool:
+    return stage["integrator"] == "rk" or float(stage.get("beta", 1)) == 0
+
+
+class Live:
+    is_live = True
+
+    def __init__(self, scene: Path, overrides: list[str], rank_count: int) -> None:
+        self.path, self.overrides, self.rank_count = scene, [*overrides, *NO_OUTPUT], rank_count
+        self.private = TemporaryDirectory(prefix="pliant-view-")
+        self.folder = Path(self.private.name, "results")
+        self.ranks: Ranks | None = None
+        self.warnings: list[str] = []
+
+    def close(self) -> None:
+        with self.private:
+            if self.ranks:
+                self.ranks.close()
+
+    def ask(self, order: str, *arguments: Any) -> Any:
+        assert self.ranks
+        return self.ranks.ask(order, *arguments)
+
+    def restart(self, meanwhile: Callable[[], None]) -> None:
+        """In new processes, which read the scene again."""
+        if self.ranks:
+            self.ranks.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.warnings, self.field = [], "none"
+        self.ranks = Ranks(self.rank_count, Path(self.private.name), meanwhile)
+        self.masses: dict[str, Numbers] = self.ask("open", self.path, self.overrides, self.folder)
+        self.stages, self.end_key = read_stages(self.folder)
+        start = Replay(self.folder, 1)
+        self.cast, self.fields, self.planes = start.cast, start.fields, start.series.plane_names
+        with opened(start.series.paths[0]) as file:
+            self.arrays = {name: list(file[name]) for name in file}
+        self.step_length = self.step_cost = 0.0
+        self.held: tuple[tuple[str, int], float] | None = None
+        self.exchange(0, None)
+
+    def exchange(self, steps: int, spring: Any) -> None:
+        shown = ("position", "material_frame", self.field.partition(".")[0])
+        wanted = {name: [a for a in arrays if a in shown] for name, arrays in self.arrays.items()}
+        report = self.ask("advance", steps, spring, wanted)
+        self.time, self.step = report["time"], report["step"]
+        self.is_finished, self.groups = report["finished"], report["groups"]
+        for line in report["warnings"]:
+            if line not in self.warnings and len(self.warnings) < MOST_WARNINGS:
+                self.warnings = [*self.warnings, line]
+                warn(line)
+
+    def stiffness(self, pull: Pull, steps: int) -> float:
+        """From the body's mass and the time between states, so that it suits any units.
+
+        It stays as it was at the grab, though the steps may shorten.
+        """
+        mass, vertex = self.masses[pull.body], (pull.body, pull.vertex)
+        stage = next((s for s in self.stages if self.time < float(s["end"])), self.stages[-1])
+        if self.held is None or self.held[0] != vertex:
+            stiffness = pull.grip * mass.sum() * (SWING / (steps * self.step_length)) ** 2
+            self.held = vertex, stiffness
+        if is_explicit(stage):
+            return min(
+                self.held[1], EXPLICIT_SHARE * float(mass[pull.vertex]) / self.step_length**2
+            )
+        return self.held[1]
+
+    def advance(self, span: float, pull: Pull | None) -> None:
+        steps, spring = 1, None
+        if self.step_length:
+            steps = max(1, round(min(span / self.step_length, BATCH // self.step_cost)))
+        if pull and self.step_length:
+            spring = pull.body, pull.vertex, pull.target, self.stiffness(pull, steps)
+        else:
+            self.held = None
+        clock, time, step = monotonic(), self.time, self.step
+        self.exchange(steps, spring)
+        if self.step > step:
+            self.step_length = (self.time - time) / (self.step - step)
+            self.step_cost = (monotonic() - clock) / (self.step - step)
+
+    def halt(self) -> str | None:
+        return "ended" if self.is_finished else None
+
+    def go_on(self) -> None:
+        if self.is_finished:
+            start = float(self.stages[-2]["end"]) if len(self.stages) > 1 else 0
+            later = f"{self.end_key}={start + EXTENSION * (self.time - start)!r}"
+            self.ask("open", self.path, [*self.overrides, later], self.folder)
+            self.exchange(0, None)
+
+    def frame(self, field: str, pixel: float) -> Frame:
+        if field != self.field:
+            self.field = field
+            self.exchange(0, None)
+        points, values = [], []
+        for body in self.cast.bodies:
+            group, position = self.groups[body.name], read_position(self.groups, body)
+            points.append(read_skin(group, body, position, pixel).points)
+            values.append(read_field(group, body, position, field))
+        planes = [self.groups[name]["position"] for name in self.planes]
+        obstacles = [read_position(self.groups, obstacle) for obstacle in self.cast.obstacles]
+        return Frame(self.time, points, values, planes, obstacles, np.empty((0, 3, 3)))
+
+    def samples(self, field: str) -> list[Frame]:
+        return [self.frame(field, 0)]
+
+    def seek(self, frame: int) -> None:
+        """There is only the present."""
+
+    def refresh(self) -> bool:
+        return False
+
+    def facts(self) -> dict[str, Any]:
+        return {"warnings": self.warnings}
+
+    def natural_speed(self) -> float:
+        return 1

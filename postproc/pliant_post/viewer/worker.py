@@ -1,0 +1,83 @@
+"""One rank of a live scene. ranks.py runs main(), and sends the calls of Worker's methods."""
+
+from contextlib import chdir, suppress
+from multiprocessing.connection import Client
+from pathlib import Path
+from typing import Any
+
+import pliant
+
+from pliant_post.results import Numbers
+
+Spring = tuple[str, int, Numbers, float]  # body, vertex, target and stiffness
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.simulation: pliant.Simulation
+        self.pulled: str | None = None
+        self.warnings: list[str] = []
+
+    def note(self, level: str, line: str) -> None:
+        if level == "warning":
+            self.warnings.append(line)
+
+    def open(self, scene: Path, overrides: list[str], folder: Path) -> dict[str, Numbers]:
+        """From the folder's checkpoint, if it has one. Gives the masses of the vertices."""
+        self.close()
+        self.simulation = pliant.Simulation(scene, overrides=overrides, log=self.note)
+        self.simulation.open(folder, resume=True)
+        self.pulled = None
+        return {name: body.mass for name, body in self.simulation.bodies.items()}
+
+    def close(self) -> None:
+        if hasattr(self, "simulation"):
+            self.simulation.close()
+
+    def hold(self, spring: Spring | None) -> None:
+        bodies, name = self.simulation.bodies, spring[0] if spring else None
+        if self.pulled not in (None, name):
+            bodies[str(self.pulled)].release()
+        if spring:
+            bodies[spring[0]].pull(*spring[1:])
+        self.pulled = name
+
+    def advance(
+        self, steps: int, spring: Spring | None, wanted: dict[str, list[str]]
+    ) -> dict[str, Any]:
+        """Takes so many steps, which may be none, and gives the arrays wanted of each group."""
+        simulation = self.simulation
+        if steps:
+            self.hold(spring)
+        for _ in range(steps):
+            if not simulation.finished:
+                simulation.step()
+        things = simulation.obstacles | simulation.bodies
+        groups = {
+            name: {array: things[name].field(array) for array in arrays}
+            for name, arrays in wanted.items()
+        }
+        warnings, self.warnings = self.warnings, []
+        return {
+            "time": simulation.time,
+            "step": simulation.steps,
+            "finished": simulation.finished,
+            "groups": groups,
+            "warnings": warnings,
+        }
+
+    def answer(self, order: str, arguments: tuple[Any, ...]) -> Any:
+        try:
+            result = getattr(self, order)(*arguments)
+        except pliant.Error as error:
+            return error
+        return result if self.simulation.rank == 0 else None
+
+
+def main(address: str) -> None:
+    worker, path = Worker(), Path(address)
+    with chdir(path.parent):
+        orders = Client(path.name, "AF_UNIX")
+    with orders, suppress(EOFError, ConnectionError):
+        while True:
+            orders.send(worker.answer(*orders.recv()))
