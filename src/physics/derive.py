@@ -4,6 +4,7 @@
 Usage: derive.py [FOLDER]
 """
 
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -28,20 +29,28 @@ class Isochoric(sympy.Function):  # type: ignore[misc]
         return -2 * self / (3 * (1 + self.args[0]))
 
 
-I1 = 3 + 2 * a
-I2 = 3 + 4 * a + 2 * a**2 - 2 * b
-
-# Each has its energy, and then its dilatation: that whose square the bulk modulus multiplies.
-LAWS = {
-    "stvk": (mu * b + lam / 2 * a**2, a),
-    "neo_hookean": (mu * a - mu * log(1 + j) + lam / 2 * log(1 + j) ** 2, log(1 + j)),
-    "stable_neo_hookean": (mu * a - mu * j + (lam + mu) / 2 * j**2, j),
-    "mooney_rivlin": (
-        mu / 2 * ((1 - blend) * (Isochoric(j) * I1 - 3) + blend * (Isochoric(j) ** 2 * I2 - 3))
-        + (lam + 2 * mu / 3) / 2 * j**2,
-        j,
-    ),
+VOCABULARY = {
+    **{"a": a, "b": b, "j": j, "mu": mu, "lam": lam, "blend": blend, "isochoric": Isochoric(j)},
+    **{"I1": 3 + 2 * a, "I2": 3 + 4 * a + 2 * a**2 - 2 * b},
 }
+SOURCE = Path(__file__).parent
+
+
+def formula(text: str, macro: str) -> Expr:
+    """What a C file defines as a string, which may go on over several lines."""
+    (definition,) = re.findall(rf"^#define {macro}\b((?:\\\n|.)*)", text, re.MULTILINE)
+    return sympy.parse_expr("".join(re.findall('"(.*?)"', definition)), dict(VOCABULARY))
+
+
+def read_laws() -> dict[str, tuple[Expr, Expr]]:
+    """The energy and the dilatation of each solid that gives them, by the name of its file."""
+    texts = {path.stem: path.read_text("utf-8") for path in sorted(SOURCE.glob("solid/*.c"))}
+    return {
+        name: (formula(text, "ENERGY"), formula(text, "DILATATION"))
+        for name, text in texts.items()
+        if "HYPERELASTIC_KERNEL(" in text
+    }
+
 
 # Shells: a measure of a stencil, as a function of polynomials in its edges from node 0.
 
@@ -147,12 +156,12 @@ def law_header(name: str, unstressed: Expr, dilatation: Expr) -> str:
     )
 
 
-def sums_source() -> str:
+def sums_source(names: list[str]) -> str:
     """Each law's forces on whole groups of tets."""
-    includes = ["physics/solid/groups.h", *(f"physics/generated/{name}_law.h" for name in LAWS)]
+    includes = ["physics/solid/groups.h", *(f"physics/generated/{name}_law.h" for name in names)]
     functions = [
         function(f"void {name}_law_sum(const Groups *groups)", [f"sum_groups(groups, {name}_law);"])
-        for name in LAWS
+        for name in names
     ]
     return header(includes, functions).replace("#pragma once\n", "")
 
@@ -198,10 +207,11 @@ def measure_functions(measure: Callable[..., Measure], edge_count: int) -> list[
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent / "generated"
-    for name, law in LAWS.items():
+    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else SOURCE / "generated"
+    laws = read_laws()
+    for name, law in laws.items():
         (folder / f"{name}_law.h").write_text(law_header(name, *law))
-    (folder / "law_sums.c").write_text(sums_source())
+    (folder / "law_sums.c").write_text(sums_source(list(laws)))
     functions = [text for measure in MEASURES for text in measure_functions(*measure)]
     (folder / "shell_measures.h").write_text(header(["physics/kernel.h"], functions))
 

@@ -3,13 +3,13 @@
 // NOLINTBEGIN(readability-function-size)
 
 #include "physics/solid/groups.h"
-#include "physics/generated/stvk_law.h"
+#include "physics/generated/mooney_rivlin_law.h"
 #include "physics/generated/neo_hookean_law.h"
 #include "physics/generated/stable_neo_hookean_law.h"
-#include "physics/generated/mooney_rivlin_law.h"
+#include "physics/generated/stvk_law.h"
 
-void stvk_law_sum(const Groups *groups) {
-    sum_groups(groups, stvk_law);
+void mooney_rivlin_law_sum(const Groups *groups) {
+    sum_groups(groups, mooney_rivlin_law);
 }
 
 void neo_hookean_law_sum(const Groups *groups) {
@@ -20,8 +20,8 @@ void stable_neo_hookean_law_sum(const Groups *groups) {
     sum_groups(groups, stable_neo_hookean_law);
 }
 
-void mooney_rivlin_law_sum(const Groups *groups) {
-    sum_groups(groups, mooney_rivlin_law);
+void stvk_law_sum(const Groups *groups) {
+    sum_groups(groups, stvk_law);
 }
 
 // NOLINTEND(readability-function-size)

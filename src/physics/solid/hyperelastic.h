@@ -156,7 +156,9 @@ ALWAYS_INLINE void hyperelastic_blocks(const Batch *batch, LawFunction law, Bloc
 // The same with every negative eigenvalue of ∂²ψ/∂F² raised to zero.
 void hyperelastic_convex_blocks(const Batch *batch, const Deformation *d, Blocks *blocks);
 
-// Defines the Kernel `name` for a law from physics/generated.
+// Defines the Kernel `name` for a law from physics/generated. derive.py makes that from two strings
+// that the same file defines, in SymPy's notation: ENERGY, which is ψ, and DILATATION, whose square
+// the bulk modulus multiplies.
 #define HYPERELASTIC_KERNEL(name, law)                                                             \
     static Wide name##_gradient(const Batch *batch, WideVec *gradient) {                           \
         return hyperelastic_gradient(batch, law, gradient);                                        \

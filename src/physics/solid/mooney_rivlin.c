@@ -29,6 +29,10 @@ static const char *objection(const double *given) {
                                        : "c10 + c01 is half the shear modulus; keep it above 0";
 }
 
+#define ENERGY                                                                                     \
+    "mu / 2 * ((1 - blend) * (isochoric * I1 - 3) + blend * (isochoric**2 * I2 - 3))"              \
+    " + (lam + 2 * mu / 3) / 2 * j**2"
+#define DILATATION "j"
 HYPERELASTIC_KERNEL(elastic, mooney_rivlin_law);
 
 const MaterialModel mooney_rivlin_model = {

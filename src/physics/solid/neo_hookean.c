@@ -2,6 +2,8 @@
 #include "physics/generated/neo_hookean_law.h"
 #include "physics/solid/hooke.h"
 
+#define ENERGY "mu * a - mu * log(1 + j) + lam / 2 * log(1 + j)**2"
+#define DILATATION "log(1 + j)"
 HYPERELASTIC_KERNEL(elastic, neo_hookean_law);
 
 const MaterialModel neo_hookean_model = {

@@ -3,6 +3,8 @@
 #include "physics/generated/stable_neo_hookean_law.h"
 #include "physics/solid/hooke.h"
 
+#define ENERGY "mu * a - mu * j + (lam + mu) / 2 * j**2"
+#define DILATATION "j"
 HYPERELASTIC_KERNEL(elastic, stable_neo_hookean_law);
 
 const MaterialModel stable_neo_hookean_model = {

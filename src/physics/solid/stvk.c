@@ -2,6 +2,8 @@
 #include "physics/generated/stvk_law.h"
 #include "physics/solid/hooke.h"
 
+#define ENERGY "mu * b + lam / 2 * a**2"
+#define DILATATION "a"
 HYPERELASTIC_KERNEL(elastic, stvk_law);
 
 const MaterialModel stvk_model = {
