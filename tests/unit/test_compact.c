@@ -1,5 +1,5 @@
 // Products and solves in floats, against sums of the blocks and links in doubles. On any ranks.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "parallel/petsc_calls.h"
 #include "solve/linear/compact_cg.h"
@@ -266,9 +266,5 @@ static void all(void *parent) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    if (PetscInitializeNoArguments())
-        return 1;
-    const int status = run_tests(all);
-    return PetscFinalize() || MPI_Finalize() || status;
+    return run_tests_on_ranks(count, words, all);
 }

@@ -1,5 +1,5 @@
 // Links in the block matrix and in every linear solver, against a dense matrix. On any ranks.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "parallel/petsc_calls.h"
 #include "solve/linear/linear.h"
@@ -339,9 +339,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    if (PetscInitializeNoArguments())
-        return 1;
-    const int status = run_tests(all);
-    return PetscFinalize() || MPI_Finalize() || status;
+    return run_tests_on_ranks(count, words, all);
 }

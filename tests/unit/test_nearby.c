@@ -1,10 +1,9 @@
 // The list of near pairs against all pairs, over several moves within each step. On any ranks.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "contact/search/nearby.h"
 #include "parallel/delivery.h"
 
-#include <petscsys.h>
 #include <string.h>
 
 #define SHEET(name, z)                                                                             \
@@ -244,9 +243,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    if (PetscInitializeNoArguments())
-        return 1;
-    const int status = run_tests(all);
-    return PetscFinalize() || MPI_Finalize() || status;
+    return run_tests_on_ranks(count, words, all);
 }

@@ -1,6 +1,6 @@
 // The signed distances of obstacles, and the simplices that collide.
-#include "check.h"
 #include "contact/obstacles/obstacle.h"
+#include "ranks_check.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -188,8 +188,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    const int status = run_tests(all);
-    MPI_Finalize();
-    return status;
+    return run_tests_on_ranks(count, words, all);
 }

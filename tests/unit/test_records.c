@@ -1,9 +1,8 @@
 // Records in a checkpoint, written by some of the ranks and read by others.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "io/registry.h"
 
-#include <petscsys.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -139,9 +138,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    if (PetscInitializeNoArguments())
-        return 1;
-    const int status = run_tests(all);
-    return PetscFinalize() || MPI_Finalize() || status;
+    return run_tests_on_ranks(count, words, all);
 }

@@ -1,5 +1,5 @@
 // Rows on their way to the slabs and back, in one round and in many.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "base/noise.h"
 #include "parallel/slab.h"
@@ -71,7 +71,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    const int status = run_tests(all);
-    return MPI_Finalize() || status;
+    return run_tests_on_ranks(count, words, all);
 }

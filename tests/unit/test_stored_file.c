@@ -1,5 +1,5 @@
 // No single flipped bit and no cut makes a checked file give wrong values, or crashes its reader.
-#include "check.h"
+#include "ranks_check.h"
 
 #include "io/parallel_file.h"
 #include "io/stored_file.h"
@@ -84,8 +84,5 @@ static void all(void *scope) {
 }
 
 int main(int count, char **words) {
-    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &(int){0});
-    const int status = run_tests(all);
-    MPI_Finalize();
-    return status;
+    return run_tests_on_ranks(count, words, all);
 }
