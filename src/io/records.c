@@ -42,7 +42,7 @@ static GlobalId *find_places(Scope *scope, const Team *team, const Slab *owners,
         runs[run_count - 1]++;
     }
     const Slab slab = slab_create(scope, team, owners->total, ids, run_count);
-    slab_sum_lower(&slab, team, (uint64_t *)runs);
+    slab_sum_lower(&slab, (uint64_t *)runs);
 
     GlobalId *places = NEW(scope, GlobalId, records->count);
     for (Index k = 0, run = 0; k < records->count; k++) {

@@ -50,7 +50,7 @@ static Offer take_first(Queue *queue) {
 }
 
 typedef struct {
-    const Sheet *sheet;
+    const AreaGraph *sheet;
     Index count, *seeds, *patch_of;
     Vec3 *middles;
     double unit; // of the keys
@@ -62,7 +62,7 @@ static double distance_to(const Cutting *cutting, Index vertex, Vec3 point) {
 
 // By Dijkstra's method from each new seed. A part that has none yet is infinitely far.
 static void spread_seeds(Scope *scratch, const Cutting *cutting) {
-    const Sheet *sheet = cutting->sheet;
+    const AreaGraph *sheet = cutting->sheet;
     float *distances = NEW(scratch, float, sheet->vertex_count);
     Queue farthest = {scratch}, front = {scratch};
     for (Index v = 0; v < sheet->vertex_count; v++)
@@ -115,7 +115,7 @@ static void grow_patches(Scope *scratch, const Cutting *cutting) {
 }
 
 static void center_seeds(Scope *scratch, const Cutting *cutting) {
-    const Sheet *sheet = cutting->sheet;
+    const AreaGraph *sheet = cutting->sheet;
     double *areas = NEW(scratch, double, cutting->count);
     for (Index v = 0; v < sheet->vertex_count; v++) {
         const Index p = cutting->patch_of[v];
@@ -134,7 +134,7 @@ static void center_seeds(Scope *scratch, const Cutting *cutting) {
 // (1 − r²/R²)² about the seed, R being the distance to the nearest other patch.
 static void shape_bumps(Scope *scratch, const Cutting *cutting, double *bumps) {
     const double least = 0.02;
-    const Sheet *sheet = cutting->sheet;
+    const AreaGraph *sheet = cutting->sheet;
     double *radii = NEW(scratch, double, cutting->count);
     for (Index p = 0; p < cutting->count; p++)
         radii[p] = INFINITY;
@@ -152,7 +152,7 @@ static void shape_bumps(Scope *scratch, const Cutting *cutting, double *bumps) {
     }
 }
 
-PatchCut cut_patches(Scope *scope, const Sheet *sheet, Index count) {
+PatchCut cut_patches(Scope *scope, const AreaGraph *sheet, Index count) {
     const PatchCut cut = {NEW(scope, Index, sheet->vertex_count),
                           NEW(scope, double, sheet->vertex_count)};
     Scope *scratch = scope_open(scope);

@@ -8,7 +8,7 @@ typedef struct {
     const Vec3 *points;
     const double *areas; // that each vertex stands for
     VertexGraph graph;
-} Sheet;
+} AreaGraph;
 
 typedef struct {
     Index *patch_of;
@@ -17,4 +17,4 @@ typedef struct {
 } PatchCut;
 
 // There must be at least as many patches as connected parts, and no more than vertices.
-PatchCut cut_patches(Scope *scope, const Sheet *sheet, Index count);
+PatchCut cut_patches(Scope *scope, const AreaGraph *sheet, Index count);

@@ -1,7 +1,6 @@
 #include "model/body.h"
 
 #include "io/file_sequence.h"
-#include "mesh/repair.h"
 #include "model/assembly/sites.h"
 #include "model/rigid/rigid.h"
 #include "model/shell/weave.h"

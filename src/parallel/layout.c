@@ -111,7 +111,6 @@ static void link_halo(Layout *layout, const Team *team, const Entries *ghosts) {
     Address *homes = NEW(layout->scope, Address, ghosts->count);
     for (Index i = 0; i < ghosts->count; i++)
         homes[i] = ghosts->items[i].home;
-    layout->homes = homes;
     layout->halo = halo_create(layout->scope, team, layout->owned, homes, ghosts->count);
 }
 

@@ -28,8 +28,7 @@ typedef struct {
     Index **node_of;     // each item of each set
     PetscInt *row;       // of each node, in blocks; for the matrix, which checks that they fit
     GlobalId total;
-    const Address *homes; // of the ghosts
-    Halo halo;
+    Halo halo; // of the ghosts
 } Layout;
 
 // Both collective.

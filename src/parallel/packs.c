@@ -20,7 +20,7 @@ static const bool *owned_or_beside(Scope *scope, const Piece *piece, int rank) {
 static GlobalId count_lower(Scope *scope, const Team *team, GlobalId vertex_total,
                             const GlobalId *ids, Index count, GlobalId *packs) {
     const Slab slab = slab_create(scope, team, vertex_total, ids, count);
-    return (GlobalId)slab_sum_lower(&slab, team, (uint64_t *)packs);
+    return (GlobalId)slab_sum_lower(&slab, (uint64_t *)packs);
 }
 
 static void fill_packs(Scope *scope, const Piece *piece, const GlobalId *first_ids, Packs *packs) {

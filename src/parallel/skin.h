@@ -5,6 +5,3 @@
 #include "parallel/piece.h"
 
 Boundary piece_skin(Scope *scope, const Piece *piece, int rank);
-
-typedef Boundary Skin;
-#define skin_cells boundary_triangles

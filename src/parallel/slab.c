@@ -185,7 +185,8 @@ void slab_stream(const Slab *slab, size_t row_size, const void *own,
     ferry_close(&ferry);
 }
 
-uint64_t slab_sum_lower(const Slab *slab, const Team *team, uint64_t *numbers) {
+uint64_t slab_sum_lower(const Slab *slab, uint64_t *numbers) {
+    const Team *team = &slab->team;
     Scope *scratch = scope_open(slab->scope);
     uint64_t *ordered = NEW(scratch, uint64_t, slab->count), own = 0;
     slab_collect(slab, sizeof *numbers, numbers, ordered);

@@ -43,4 +43,4 @@ void slab_stream(const Slab *slab, size_t row_size, const void *own,
 
 // Replaces each own row's number with the sum of those of all lower rows, and gives the total; all
 // modulo 2⁶⁴. Ranks that have the same row agree on its number.
-uint64_t slab_sum_lower(const Slab *slab, const Team *team, uint64_t *numbers);
+uint64_t slab_sum_lower(const Slab *slab, uint64_t *numbers);

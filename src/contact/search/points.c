@@ -20,7 +20,7 @@ static Points *with_guests(const Points *old, const Address *guests, Index count
     const Index ghosts = layout->count - layout->owned;
     Address *homes = NEW(scope, Address, ghosts + count);
     for (Index k = 0; k < ghosts + count; k++)
-        homes[k] = k < ghosts ? layout->homes[k] : guests[k - ghosts];
+        homes[k] = k < ghosts ? layout->halo.homes[k] : guests[k - ghosts];
     Points *points = NEW(scope, Points, 1);
     *points =
         (Points){scope, surface,

@@ -9,9 +9,10 @@
 
 // The triangles of a body's surface that touch an owned vertex, as a mesh on the piece's vertices.
 static Mesh skin_of(Scope *scratch, const Piece *piece, int rank) {
-    const Skin of_solid = piece->dimension == TETS ? piece_skin(scratch, piece, rank) : (Skin){0};
-    const Cells faces =
-        piece->dimension == TETS ? skin_cells(scratch, &of_solid) : piece->mesh.cells[TRIANGLES];
+    const Boundary of_solid =
+        piece->dimension == TETS ? piece_skin(scratch, piece, rank) : (Boundary){0};
+    const Cells faces = piece->dimension == TETS ? boundary_triangles(scratch, &of_solid)
+                                                 : piece->mesh.cells[TRIANGLES];
     Mesh skin = {.vertex_count = piece->mesh.vertex_count, .points = piece->mesh.points};
     Cells *triangles = &skin.cells[TRIANGLES];
     triangles->corners = NEW(scratch, Index, 3 * faces.count);

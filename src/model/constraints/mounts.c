@@ -6,7 +6,7 @@
 static Address home_of(const Model *model, Index node) {
     const Layout *layout = model->layout;
     return node < layout->owned ? (Address){model->team->rank, node}
-                                : layout->homes[node - layout->owned];
+                                : layout->halo.homes[node - layout->owned];
 }
 
 Mount mount_on_cell(const Model *model, const Body *body, Index cell, const Index *corners,

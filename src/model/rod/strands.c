@@ -1,7 +1,5 @@
 #include "model/rod/strands.h"
 
-#include "mesh/repair.h"
-
 #include <string.h>
 
 // Sums along strands are taken in whole numbers, so that no partition changes a bit. For angles,
@@ -41,7 +39,7 @@ static const uint64_t *sum_along(Scope *scope, const Model *model, const Body *b
     uint64_t *totals = NEW(scope, uint64_t, 2 * count), *bases = totals + count;
     for (Index node = body->end_node; node < body->end_of_packs; node++)
         totals[model_component(model, node)] += numbers[node];
-    slab_sum_lower(&model->pack_slabs[body - model->bodies], model->team, numbers + body->end_node);
+    slab_sum_lower(&model->pack_slabs[body - model->bodies], numbers + body->end_node);
     for (Index node = body->end_node; node < body->end_of_packs; node++)
         if (is_first(body, model->pack_of[node]))
             bases[model_component(model, node)] = numbers[node];

@@ -1,6 +1,5 @@
 #include "model/shell/weave.h"
 
-#include "mesh/repair.h"
 #include "model/assembly/sites.h"
 #include "physics/shell/membrane.h"
 

@@ -6,7 +6,8 @@
 #include "physics/solid/surface_tension.h"
 
 // Whether each face has all its corners on one plane of symmetry.
-static const bool *find_cuts(Scope *scope, const Model *model, const Body *body, const Skin *skin) {
+static const bool *find_cuts(Scope *scope, const Model *model, const Body *body,
+                             const Boundary *skin) {
     bool *is_cut = NEW(scope, bool, skin->count);
     for (int c = 0; c < model->scene->constraint_count; c++) {
         const SceneConstraint *given = &model->scene->constraints[c];
@@ -22,8 +23,8 @@ static const bool *find_cuts(Scope *scope, const Model *model, const Body *body,
     return is_cut;
 }
 
-static void add_skin_of_region(Model *model, const Body *body, const Skin *skin, const bool *is_cut,
-                               int region) {
+static void add_skin_of_region(Model *model, const Body *body, const Boundary *skin,
+                               const bool *is_cut, int region) {
     const double *tension = &body_material(body, region)->surface_tension;
     if (*tension == 0)
         return;
@@ -52,7 +53,7 @@ void add_surface_tension(Model *model) {
         if (!has_surface_tension(body))
             continue;
         Scope *scratch = scope_open(model->scope);
-        const Skin skin = piece_skin(scratch, &body->piece, model->team->rank);
+        const Boundary skin = piece_skin(scratch, &body->piece, model->team->rank);
         const bool *is_cut = find_cuts(scratch, model, body, &skin);
         for (int region = 0; region <= body->scene->region_count; region++)
             add_skin_of_region(model, body, &skin, is_cut, region);

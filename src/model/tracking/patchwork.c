@@ -2,6 +2,7 @@
 #include "model/tracking/patchwork.h"
 
 #include "mesh/patches.h"
+#include "parallel/delivery.h"
 
 #include <stdlib.h>
 
@@ -39,8 +40,7 @@ static Gathered *gather(Scope *scope, const Team *team, const void *items, int c
     for (int rank = 0; rank < team->size; all->total += all->counts[rank++])
         all->starts[rank] = all->total;
     all->items = scope_allocate(scope, (size_t)all->total, size);
-    MPI_Type_contiguous((int)size, MPI_BYTE, &all->type);
-    MPI_Type_commit(&all->type);
+    all->type = item_type(size);
     scope_defer(scope, free_type, &all->type);
     MPI_Gatherv(items, count, all->type, all->items, all->counts, all->starts, all->type, 0,
                 team->comm);
@@ -65,7 +65,7 @@ static Index place_of(const Cutting *cutting, GlobalId id) {
     return found ? (Index)(found - cutting->sorted) : -1;
 }
 
-static Sheet assemble_sheet(Cutting *cutting) {
+static AreaGraph assemble_sheet(Cutting *cutting) {
     Scope *scope = cutting->scratch;
     const Index count = cutting->vertices->total;
     Vertex *sorted = scope_copy(scope, cutting->vertices->items, (size_t)count, sizeof(Vertex));
@@ -84,10 +84,10 @@ static Sheet assemble_sheet(Cutting *cutting) {
             *APPEND(scope, links) =
                 (Pair){place_of(cutting, edge->from), place_of(cutting, edge->to)};
     const Buckets graph = sort_into_buckets(scope, links.items, links.count, count);
-    return (Sheet){count, points, areas, {graph.first, graph.values}};
+    return (AreaGraph){count, points, areas, {graph.first, graph.values}};
 }
 
-static Index choose_count(const Cutting *cutting, const Sheet *sheet) {
+static Index choose_count(const Cutting *cutting, const AreaGraph *sheet) {
     Scope *scope = cutting->scratch;
     const SceneBody *body = cutting->body->scene;
     const Index asked = body->track.patches, vertices = sheet->vertex_count;
@@ -108,7 +108,7 @@ static Index choose_count(const Cutting *cutting, const Sheet *sheet) {
                : (Index)fmax(parts, fmin(AUTO_PATCHES, (double)vertices / AUTO_LEAST_VERTICES));
 }
 
-static void find_borders(Cutting *cutting, const Sheet *sheet, const Index *patch_of) {
+static void find_borders(Cutting *cutting, const AreaGraph *sheet, const Index *patch_of) {
     const Buckets patches =
         indices_by_key(cutting->scratch, patch_of, sheet->vertex_count, cutting->count);
     Index *last_met = NEW(cutting->scratch, Index, cutting->count);
@@ -124,7 +124,7 @@ static void find_borders(Cutting *cutting, const Sheet *sheet, const Index *patc
 
 static void cut(void *argument) {
     Cutting *cutting = argument;
-    const Sheet sheet = assemble_sheet(cutting);
+    const AreaGraph sheet = assemble_sheet(cutting);
     cutting->count = choose_count(cutting, &sheet);
     const PatchCut found = cut_patches(cutting->scratch, &sheet, cutting->count);
     find_borders(cutting, &sheet, found.patch_of);
@@ -175,9 +175,7 @@ static const Label *share_cut(Patchwork *patchwork, const Cutting *cutting, Inde
         patchwork->borders[k] = cutting->borders.items[k];
     MPI_Bcast(patchwork->borders, 2 * counts[1], MPI_INT32_T, 0, team->comm);
     Label *labels = NEW(cutting->scratch, Label, own);
-    MPI_Datatype type;
-    MPI_Type_contiguous(sizeof(Label), MPI_BYTE, &type);
-    MPI_Type_commit(&type);
+    MPI_Datatype type = item_type(sizeof(Label));
     MPI_Scatterv(cutting->labels, cutting->vertices->counts, cutting->vertices->starts, type,
                  labels, own, type, 0, team->comm);
     MPI_Type_free(&type);

@@ -50,9 +50,7 @@ Aggregates aggregates_create(Scope *scope, const Team *team, const BlockMatrix *
     Aggregates aggregates = {0};
     Scope *scratch = scope_open(scope);
     cluster(scope, scratch, matrix, placement, size, &aggregates);
-    int so_far;
-    MPI_Scan(&aggregates.count, &so_far, 1, MPI_INT, MPI_SUM, team->comm);
-    aggregates.first_id = so_far - aggregates.count;
+    aggregates.first_id = (PetscInt)team_sum_lower(team, aggregates.count);
     aggregates.total = (PetscInt)team_total(team, aggregates.count);
     scope_close(scratch);
     return aggregates;
