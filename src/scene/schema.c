@@ -442,7 +442,7 @@ void scene_print_schema(Scope *scope, FILE *stream) {
     Schema schema = {scope, &json};
     json_open(&json, NULL, '{');
     json_text(&json, "$schema", "http://json-schema.org/draft-07/schema#");
-    json_text(&json, "title", "A scene of Pliant");
+    json_text(&json, "$comment", "The scenes of Pliant " PLIANT_VERSION);
     json_text(&json, "type", "object");
     print_map(&schema, &scene_type);
     json_open(&json, "definitions", '{');
