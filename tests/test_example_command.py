@@ -8,11 +8,7 @@ from examples import EXAMPLES
 from harness import ROOT, error_of, pliant
 
 INPUT = ROOT / "input"
-FOLDERS = [
-    path.name
-    for path in INPUT.iterdir()
-    if path.is_dir() and path.name != "meshes" and not path.suffix
-]
+FOLDERS = ["coupling", "shot", "sweep"]
 
 
 def files_in(folder):

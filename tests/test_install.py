@@ -22,13 +22,6 @@ int main(void) {
     return puts(pliant_version()) < 0;
 }
 """
-PROJECT = """
-cmake_minimum_required(VERSION 3.18)
-project(Caller C)
-find_package(Pliant 0.1 REQUIRED)
-add_executable(caller caller.c)
-target_link_libraries(caller PRIVATE Pliant::pliant)
-"""
 
 
 def output_of(*words, cwd=None, **variables):
@@ -70,24 +63,25 @@ def test_an_example_is_copied_run_plotted_and_read(prefix, tmp_path):
 
 
 def test_python_finds_the_installed_library(prefix):
-    code = """if True:
-        import ctypes, pathlib, pliant
-        ctypes.CDLL(pathlib.Path(pliant.__file__).with_name("_bridge.so"))
-        print(open("/proc/self/maps").read())"""
-    maps = output_of(sys.executable, "-c", code, PYTHONPATH=only(prefix, "dist-packages"))
+    code = (
+        "import pliant, sys; pliant.Simulation(sys.argv[1]); print(open('/proc/self/maps').read())"
+    )
+    scene = prefix / "share/pliant/examples/sweep/cantilever.yaml"
+    maps = output_of(sys.executable, "-c", code, scene, PYTHONPATH=only(prefix, "dist-packages"))
     assert re.search(rf"{re.escape(str(prefix))}/.*libpliant\.so", maps)
 
 
-def test_cmake_and_pkg_config_build_a_caller(prefix, tmp_path):
+def test_the_example_in_c_builds_by_cmake(prefix, tmp_path):
+    output_of(prefix / "bin/pliant", "example", "coupling", "-o", tmp_path)
+    output_of("cmake", "-S", ".", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    output_of("cmake", "--build", "build", cwd=tmp_path)
+    assert f"libpliant.so.0 => {prefix}/" in output_of("ldd", tmp_path / "build/raft")
+
+
+def test_pkg_config_builds_a_caller(prefix, tmp_path):
     version = pliant("--version").stdout.removeprefix("pliant ")
     (tmp_path / "caller.c").write_text(CALLER)
-    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
-    output_of("cmake", "--build", tmp_path / "b")
-    assert output_of(tmp_path / "b/caller") == version
-
-    # pkg-config cannot have a quote in a path.
-    (tmp_path / "a prefix").symlink_to(prefix)
+    (tmp_path / "a prefix").symlink_to(prefix)  # pkg-config cannot have a quote in a path
     folder = tmp_path / "a prefix" / only(prefix, "pkgconfig").relative_to(prefix)
     flags = output_of("pkg-config", "--cflags", "--libs", "pliant", PKG_CONFIG_PATH=folder)
     output_of("cc", "caller.c", *shlex.split(flags), cwd=tmp_path)
