@@ -13,7 +13,6 @@ import pytest
 from folders import contents, datasets
 from harness import Results, pliant, run, write_scene
 from numpy.testing import assert_allclose, assert_array_equal
-from pliant_post import export_gltf
 from post import post, refusal
 from scenes import FLOOR, GRAVITY, MATERIALS, bar, cantilever
 from shapes import volume
@@ -238,9 +237,9 @@ def test_gltf_grows_as_its_frames_do_up_to_its_limits(
         for last in (99, 199)
     )
     assert large < 2.05 * small
-    monkeypatch.setattr(export_gltf, "MOST_GLB_BYTES", small)
+    monkeypatch.setattr("pliant_post.export.gltf.MOST_GLB_BYTES", small)
     assert "write a .gltf" in refusal(capsys, "export", long, "-o", tmp_path / "a.glb")
-    monkeypatch.setattr(export_gltf, "MOST_FRAMES", 90)
+    monkeypatch.setattr("pliant_post.export.gltf.MOST_FRAMES", 90)
     assert "--frame ::3" in refusal(capsys, "export", long, "-o", tmp_path / "a.glb")
 
 

@@ -13,7 +13,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from importlib import import_module
 
 import jsonschema
 import meshio
@@ -77,7 +76,7 @@ def pliant_commands():
 
 def post_parser(name):
     parser = cli.Parser(prog=f"pliant-post {name}")
-    import_module(f"pliant_post.{name}").add_arguments(parser)
+    cli.load_command(name).add_arguments(parser)
     return parser
 
 
@@ -133,7 +132,7 @@ def check_script(command):
     files = [script, *script.parent.glob(f"{script.name}.py")]
     files += {
         "jobs/benchmark": (ROOT / "jobs/peers").glob("*.py"),
-        "jobs/scaling": [ROOT / "postproc/pliant_post/study.py"],
+        "jobs/scaling": [ROOT / "postproc/pliant_post/study/command.py"],
         "jobs/shell_study": [ROOT / "jobs/studies.py"],
         "jobs/rod_study": [ROOT / "jobs/studies.py"],
     }.get(command.program, [])

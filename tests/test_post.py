@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from harness import run
 from numpy.testing import assert_array_equal
-from pliant_post import columns, plot
 from pliant_post.errors import Failure
 from pliant_post.files import replacing
+from pliant_post.plot import columns
+from pliant_post.plot import command as plot
 from pliant_post.results import read_history, run_labels
 from post import LAUNCHER, launch, post, refusal
 from scenes import bar, cantilever

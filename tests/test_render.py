@@ -10,11 +10,11 @@ import pytest
 from harness import run
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from pliant_post import camera, sheet, stage
-from pliant_post.colours import fit_scale
+from pliant_post.drawing import camera, sheet, stage
+from pliant_post.drawing.colours import fit_scale
+from pliant_post.drawing.gravity import mean_gravity
 from pliant_post.frames import Series
-from pliant_post.gravity import mean_gravity
-from pliant_post.render import choose_field
+from pliant_post.render.command import choose_field
 from pliant_post.timeline import choose_times, merge_times
 from post import launch, refusal
 from scenes import FLOOR, GRAVITY, bar, free

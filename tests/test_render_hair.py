@@ -11,12 +11,12 @@ import pytest
 from harness import ROOT, run
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from pliant_post import sheet, stage
-from pliant_post.camera import Camera
+from pliant_post.drawing import sheet, stage
+from pliant_post.drawing.camera import Camera
 from pliant_post.frames import Series
-from pliant_post.hair_look import LIGHTS, PRESETS, Light, Strands
-from pliant_post.hair_look_file import read_look
-from pliant_post.hair_strands import Groom
+from pliant_post.hair.look import LIGHTS, PRESETS, Light, Strands
+from pliant_post.hair.look_file import read_look
+from pliant_post.hair.strands import Groom
 from post import post, refusal
 from test_render import X, Y, Z, on_screen
 from test_render_hair_shading import CHANGES

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pliant_post import hair_shading, raster
-from pliant_post.hair_look import PRESETS
-from pliant_post.hair_shading import Angles, arriving, fibre_for, scattering
-from pliant_post.hair_shadows import HairShadow, SurfaceShadow
-from pliant_post.hair_strands import Hair
+from pliant_post.hair import raster, shading
+from pliant_post.hair.look import PRESETS
+from pliant_post.hair.shading import Angles, arriving, fibre_for, scattering
+from pliant_post.hair.shadows import HairShadow, SurfaceShadow
+from pliant_post.hair.strands import Hair
 
 BLOND, DARK = PRESETS["blond"], PRESETS["dark"]
 X, Y, Z = np.eye(3)
@@ -105,7 +105,7 @@ def test_the_surface_reflects_fresnels_share():
     incoming = np.arcsin((np.arange(10_000) + 0.5) / 10_000)
     inside = np.arcsin(np.sin(incoming) / 1.55)
     shares = [(f(incoming - inside) / f(incoming + inside)) ** 2 for f in (np.sin, np.tan)]
-    assert np.mean(shares) == pytest.approx(hair_shading.REFLECTED, abs=0.001)
+    assert np.mean(shares) == pytest.approx(shading.REFLECTED, abs=0.001)
 
 
 def test_the_light_that_comes_through_is_the_mean_over_random_rays():

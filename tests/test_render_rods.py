@@ -5,8 +5,10 @@ import pytest
 from harness import run
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from pliant_post import camera, columns, sheet, tubes
+from pliant_post import tubes
+from pliant_post.drawing import camera, sheet
 from pliant_post.frames import Series
+from pliant_post.plot import columns
 from pliant_post.results import read_history
 from post import launch
 from test_render import coloured, needs_paraview

@@ -12,7 +12,8 @@ import pytest
 from folders import series_times
 from harness import Results, pliant, write_scene
 from PIL import Image
-from pliant_post import report_plots, report_text
+from pliant_post.report import plots
+from pliant_post.report.text import MOST_WARNINGS
 from post import post, refusal
 from scenes import MATERIALS, bar, cantilever, static
 from test_messages import UNSTABLE
@@ -76,7 +77,7 @@ def awkward(tmp_path_factory):
 @pytest.fixture
 def words_of(tmp_path, capsys, monkeypatch):
     """The report of a folder, less the pictures and plots, which take nearly all the time."""
-    monkeypatch.setattr(report_plots, "plots", lambda *_: [])
+    monkeypatch.setattr(plots, "plots", lambda *_: [])
 
     def page(folder):
         post(capsys, "report", folder, "-o", tmp_path / "words.html", "--no-pictures")
@@ -183,7 +184,7 @@ def test_a_long_log_is_cut_in_the_middle_and_says_so(awkward, tmp_path, words_of
     (out / "messages.txt").write_text("".join(f"warning: w{k}\n" for k in range(5000)))
     page = words_of(out)
     assert "w499\n… 4,000 more lines in messages.txt …\nwarning: w4500\n" in page.text["log"]
-    assert f"has {5000 - report_text.MOST_WARNINGS:,} more" in page.text["warnings"]
+    assert f"has {5000 - MOST_WARNINGS:,} more" in page.text["warnings"]
 
 
 def test_bad_input_gets_one_line_and_no_page(awkward, tmp_path, capsys, monkeypatch):
@@ -203,7 +204,7 @@ def test_bad_input_gets_one_line_and_no_page(awkward, tmp_path, capsys, monkeypa
 def test_the_video_has_the_frames_and_a_still_stands_in_on_paper(
     awkward, tmp_path, capsys, monkeypatch
 ):
-    monkeypatch.setattr(report_plots, "plots", lambda *_: [])
+    monkeypatch.setattr(plots, "plots", lambda *_: [])
     assert post(capsys, "report", awkward.folder, "-o", tmp_path / "a.html") == ""
     page = Page(tmp_path / "a.html")
     stills = [given for name, given in page.elements if name == "img"]

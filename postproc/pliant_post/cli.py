@@ -6,18 +6,19 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, NoReturn
 
 from pliant_post.errors import BadInput, Failure
 
-# Only the module of the command that is asked for gets imported.
+# Each one's module, which is imported only if it is asked for, and its purpose.
 COMMANDS = {
-    "plot": "energies, probes and reactions against time",
-    "render": "a picture or a video of the bodies, through ParaView",
-    "report": "one HTML page about a run, which also prints",
-    "export": "OBJ, PLY or VTU sequences, or animated glTF",
-    "scaling": "tables and plots of how runs scale with ranks and threads",
-    "view": "a scene as it runs, or its results, in a browser",
+    "plot": ("plot.command", "energies, probes and reactions against time"),
+    "render": ("render.command", "a picture or a video of the bodies, also shaded as hair"),
+    "report": ("report.command", "one HTML page about a run, which also prints"),
+    "export": ("export.command", "OBJ, PLY or VTU sequences, or animated glTF"),
+    "scaling": ("scaling.command", "tables and plots of how runs scale with ranks and threads"),
+    "view": ("view", "a scene as it runs, or its results, in a browser"),
 }
 
 
@@ -31,22 +32,22 @@ class Parser(argparse.ArgumentParser):
         raise BadInput(f"{message}; see {self.prog} --help")
 
 
-def comma_separated(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",")]
-
-
 def usage() -> str:
-    rows = "".join(f"  {name:<9}{purpose}\n" for name, purpose in COMMANDS.items())
+    rows = "".join(f"  {name:<9}{purpose}\n" for name, (_, purpose) in COMMANDS.items())
     return (
         f"usage: pliant-post COMMAND DIR... [-o FILE]\n\n{rows}\n"
         "pliant-post COMMAND --help lists a command's options."
     )
 
 
-def run_command(name: str, words: list[str]) -> None:
+def load_command(name: str) -> ModuleType:
     if name not in COMMANDS:
         raise BadInput(f"{name!r} is not a command; the commands are {', '.join(COMMANDS)}")
-    command = importlib.import_module(f"pliant_post.{name}")
+    return importlib.import_module(f"pliant_post.{COMMANDS[name][0]}")
+
+
+def run_command(name: str, words: list[str]) -> None:
+    command = load_command(name)
     parser = Parser(prog=f"pliant-post {name}", description=command.__doc__)
     command.add_arguments(parser)
     command.run(parser.parse_args(words))

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pliant_post.errors import BadInput
-from pliant_post.render_options import between, direction
+from pliant_post.options import between, direction
 from pliant_post.viewer.live import Live
 from pliant_post.viewer.player import Player, Settings
 from pliant_post.viewer.replay import Replay

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from pliant_post.drawing.stage import find_up
 from pliant_post.errors import BadInput
 from pliant_post.frames import Frame, Series, frame_paths, opened
 from pliant_post.results import read_summary, result_file
-from pliant_post.stage import find_up
 from pliant_post.viewer.source import MOST_CELLS, Cast, Pull, check_size
 
 SAMPLES = 12

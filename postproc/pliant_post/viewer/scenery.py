@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from pliant_post import camera
-from pliant_post.colours import Scale, fit_scale
+from pliant_post.drawing import camera
+from pliant_post.drawing.colours import Scale, fit_scale
+from pliant_post.drawing.stage import BODY_COLOURS, is_framed
 from pliant_post.frames import Frame, Surface, is_on_cells
 from pliant_post.results import Indices, Numbers
-from pliant_post.stage import BODY_COLOURS, is_framed
 from pliant_post.viewer.board import Message
 from pliant_post.viewer.source import MOST_TRIANGLES, Pull, Source, check_size
 

@@ -1,0 +1,1 @@
+"""The command export, with a module for each kind of file."""

@@ -1,0 +1,1 @@
+"""Shades rods as hair, with NumPy alone."""

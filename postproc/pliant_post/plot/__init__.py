@@ -1,0 +1,1 @@
+"""The command plot, and the columns of a history."""

@@ -1,0 +1,1 @@
+"""The command scaling, which reads the runs of a study."""

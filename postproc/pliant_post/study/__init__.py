@@ -1,0 +1,1 @@
+"""jobs/scaling, which makes the runs of a study."""
