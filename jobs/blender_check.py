@@ -51,8 +51,9 @@ def errors(mesh: Any, stored: Any, position: Any, start: Any) -> tuple[float, fl
         ends = np.sort(array_of(mesh.edges, "vertices", 2, np.int32))
         assert set(map(tuple, ends.tolist())) == set(map(tuple, np.sort(cells).tolist()))
         gaps = points - position
-    else:  # A tube has a ring round each segment's start, and round each strand's end.
+    else:  # A tube has a ring round each segment's start, and round each open strand's end.
         is_last = np.append(cells[:-1, 1] != cells[1:, 0], True)
+        is_last[is_last] = cells[is_last, 1] != cells[np.roll(is_last, 1), 0]
         centres = position[cells[np.column_stack([np.ones_like(is_last), is_last])]]
         gaps = points.reshape(len(centres), -1, 3).mean(axis=1, dtype=float) - centres
     return np.abs(gaps).max(), uv_error

@@ -1,8 +1,11 @@
 """pliant-post export, read back by meshio, by Pliant, and by glTF's specification."""
 
 import json
+import os
 import shutil
 import struct
+import subprocess
+import sys
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -11,7 +14,7 @@ import meshio
 import numpy as np
 import pytest
 from folders import contents, datasets
-from harness import Results, pliant, run, write_scene
+from harness import ROOT, Results, pliant, run, write_scene
 from numpy.testing import assert_allclose, assert_array_equal
 from post import post, refusal
 from scenes import FLOOR, GRAVITY, MATERIALS, bar, cantilever
@@ -223,6 +226,43 @@ def test_tubes_keep_their_radius_between_frames(results, export):
     assert_allclose(radii.min(axis=2), RADIUS, rtol=0.02)  # A mitre widens a ring one way.
 
 
+@pytest.mark.parametrize(
+    "section", [{"radius": RADIUS}, {"section": {"width": 0.04, "height": 0.02}}]
+)
+def test_a_closed_strand_is_a_watertight_tube_of_its_volume(export, tmp_path, section):
+    """Parallel transport round a trefoil comes back turned, and by more as the knot flattens."""
+    turns = ["sin(2*pi*s) + 2*sin(4*pi*s)", "cos(2*pi*s) - 2*cos(4*pi*s)", "sin(6*pi*s)"]
+    knot = {
+        "type": "rod",
+        "mesh": {"curve": {"points": turns, "segments": 90, "closed": True}},
+        "copies": [{}, {"scale": [1, 1, 0.5], "translate": [9, 0, 0]}],
+        "material": {key: value for key, value in ROD.items() if key != "radius"} | section,
+        "initial": {"velocity": [0, 0, "-2 * z"]},
+    }
+    scene = {"bodies": {"knot": knot}} | {key: SCENE[key] for key in ("contact", "time", "output")}
+    knots = run(tmp_path, scene)
+    out, cells = export("obj", "--format=obj", folder=knots.folder), knots.mesh("knot/cells")
+    area = 3 * RADIUS**2 if "radius" in section else 0.04 * 0.02  # A circle has 12 sides.
+    for frame in FRAMES:
+        points, corners, _ = read_obj(out / f"knot.{frame:06}.obj")
+        sides = set(map(tuple, corners[:, [0, 1, 1, 2, 2, 0], 0].reshape(-1, 2).tolist()))
+        assert len(sides) == corners.size and sides == {(b, a) for a, b in sides}
+        segments = np.diff(knots.field("knot/position", frame)[cells], axis=1)
+        expected = area * np.linalg.norm(segments, axis=2).sum()
+        assert volume(points, corners[..., 0]) == pytest.approx(expected, rel=0.005)
+        if "radius" in section:  # No segment has more than its share of half a turn.
+            lengthwise = np.diff(points[corners[::24, 1:, 0]], axis=1)
+            aside = np.linalg.norm(np.cross(lengthwise, segments), axis=2)
+            assert (aside < RADIUS * np.pi / 90 * np.linalg.norm(segments, axis=2)).all()
+
+
+def test_it_says_how_it_turns_the_scene_whatever_the_name_and_locale(results, tmp_path):
+    name = os.fsencode(tmp_path) + b"/\xff\n.glb"
+    words = [sys.executable, ROOT / "postproc", "export", results.folder, "--up=-x", "-o", name]
+    printed = subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "utf-8"})
+    assert printed == b"Wrote " + name + b": 5 frames, turned from z up to -x up\n"
+
+
 def test_gltf_grows_as_its_frames_do_up_to_its_limits(
     results, export, tmp_path, capsys, monkeypatch
 ):
@@ -314,6 +354,7 @@ def test_uneven_frames_get_a_warning(results, tmp_path, capsys):
         ("-o a.glb --format obj", "fills a folder"),
         ("-o a.glb --format gltf", "must end in"),
         ("-o no/a --format obj", "there is no folder no"),
+        ("-o /dev/null --format obj", "is a file"),
         ("--bodies sail", "no body 'sail'"),
         ("--frame 5", "from 0 to 4"),
         ("--up 1,1,0", "not an axis"),

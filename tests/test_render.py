@@ -14,7 +14,7 @@ from pliant_post.drawing import camera, sheet, stage
 from pliant_post.drawing.colours import fit_scale
 from pliant_post.drawing.gravity import mean_gravity
 from pliant_post.frames import Series
-from pliant_post.render.command import choose_field
+from pliant_post.render.views import choose_field
 from pliant_post.timeline import choose_times, merge_times
 from post import launch, refusal
 from scenes import FLOOR, GRAVITY, bar, free

@@ -198,6 +198,16 @@ def test_the_look_chooses_the_rods_and_other_bodies_keep_fields_and_edges(mixed,
     assert 100 < np.count_nonzero((meshed < plain - 0.1).any(axis=2)) < 1000
 
 
+def test_the_legend_leaves_the_hair_out(mixed, tmp_path, capsys, monkeypatch):
+    scales, look = [], tmp_path / "a.look"
+    monkeypatch.setattr(sheet, "draw_legend", lambda picture, cell, scale, _: scales.append(scale))
+    look.write_text("lights: []\nstrands: {count: 1}")
+    words = "render", mixed, "--hair", look, "--size=200x150", "-o", tmp_path / "a.png"
+    post(capsys, *words, "--field=position.y")
+    assert (scales[0].least, scales[0].most) == pytest.approx((0.3, 0.4))  # the wall's two sides
+    assert "no field 'tension' beside the hair" in refusal(capsys, *words, "--field=tension")
+
+
 @pytest.fixture(scope="module")
 def spun(tmp_path_factory):
     """Two bent strands fly and spin as one rigid body would, and are solved on two ranks."""
@@ -218,7 +228,7 @@ def spun(tmp_path_factory):
 
 def grown(folder, index, frames=True, **controls):
     series = Series(folder)
-    groom = Groom(series.surfaces[0], Strands(**controls))
+    groom = Groom(series.surfaces[0], Strands(**controls), {})
     centres, material_frames = series.centre_lines(index, groom.rod)
     return groom.hair(centres, material_frames if frames else None, Camera(0 * X, np.eye(3), 1))
 
@@ -246,9 +256,9 @@ def test_a_lock_narrows_round_the_smooth_strand_that_was_simulated(spun, frames)
 
 
 def test_only_many_thin_strands_are_filled_in_unasked(spun, mixed, fringe):
-    counts = [Groom(Series(f).surfaces[0], Strands()).count for f in (spun, fringe, mixed)]
+    counts = [Groom(Series(f).surfaces[0], Strands(), {}).count for f in (spun, fringe, mixed)]
     assert counts == [1, 2, 2]
-    assert Groom(Series(mixed).surfaces[0], Strands(radius=1e-5)).count == 40
+    assert Groom(Series(mixed).surfaces[0], Strands(radius=1e-5), {}).count == 40
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
@@ -271,14 +281,14 @@ def test_a_video_of_two_runs_follows_the_hair_and_needs_no_paraview(
 def test_a_file_changes_only_the_keys_that_it_has(tmp_path):
     path = tmp_path / "look.yaml"
     path.write_text('rim: {color: "#ff0033", width: 1e1}\npreset: dark\nlights: [{azimuth: 9}]\n')
-    look, dark = read_look(str(path), {}), PRESETS["dark"]
+    look, dark = read_look(str(path), {}).look, PRESETS["dark"]
     assert vars(look.rim) == vars(dark.rim) | {"color": (1, 0, 0.2), "width": 10}
     assert vars(look) == vars(dark) | {"rim": look.rim, "lights": (Light(azimuth=9),)}
 
 
 def test_the_manual_names_every_key_and_its_example_is_a_look():
     page = (ROOT / "docs/hair.md").read_text()
-    look = read_look(str(ROOT / "input/looks/auburn.look"), {})
+    look = read_look(str(ROOT / "input/looks/auburn.look"), {}).look
     groups = [look, Light(), *filter(is_dataclass, vars(look).values())]
     names = {*PRESETS, *LIGHTS, *(key for group in groups for key in vars(group))}
     assert names <= set(re.findall(r"`(?:strands\.)?(\w+)`", page))
@@ -311,7 +321,9 @@ def test_the_manual_names_every_key_and_its_example_is_a_look():
         ("lights:\n- {}\n- {elevation: 91}", ":3: elevation needs a number from -90 to 90"),
         ("lights: sun", ":1: there is no set of lights 'sun'"),
         ("bodies: [hair, wall]", "named 'wall'; try one of hair, rope"),
-        ("strands: {radius: 0.5}", "strands of 'hair' are 2 long: the most is 0.04"),
+        ("\nstrands: {radius: 0.5}", ":2: strands.radius is 0.5, but the strands of 'hair' are 2"),
+        ("strands:\n  seed: 1\n  spread: 3", ":3: strands.spread is 3,"),
+        ("strands: {count: 9999}", ":1: 9999 strands for each of 'hair'"),
     ],
 )
 def test_a_bad_look_gets_one_line_with_its_place(mixed, tmp_path, capsys, text, message):
@@ -331,6 +343,7 @@ def test_a_bad_look_gets_one_line_with_its_place(mixed, tmp_path, capsys, text, 
         ("--strands 3", "--strands is for hair"),
         ("--hair red --strands 0", "not a whole number from 1"),
         ("--hair red --strands 9999", "over 20,000,000 points: the most is 5333"),
+        ("--hair red --strands 6000", "--strands: 6000 strands"),
         ("--hair red --field velocity", "--field is for the bodies beside the hair"),
         ("--hair red --edges", "--edges is for the bodies beside the hair"),
         (

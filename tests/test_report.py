@@ -12,6 +12,8 @@ import pytest
 from folders import series_times
 from harness import Results, pliant, write_scene
 from PIL import Image
+from pliant_post.frames import Series
+from pliant_post.render.views import stamps_of
 from pliant_post.report import plots
 from pliant_post.report.text import MOST_WARNINGS
 from post import post, refusal
@@ -166,12 +168,29 @@ def test_an_unfinished_run_with_no_rows_or_messages(awkward, tmp_path, words_of,
     assert "no rows yet" in page.text["history"] and "Unknown" in page.text["warnings"]
 
 
+def test_a_run_that_goes_on_is_as_far_as_its_history(awkward, tmp_path, words_of):
+    out = shutil.copytree(awkward.folder, tmp_path / "out")
+    start = {"status": "running", "steps": 0, "time": 0}
+    (out / "summary.json").write_text(json.dumps(awkward.summary | start))
+    page = words_of(out)
+    assert "last seen at t = 0.03, after 3 steps." in page.text[""]
+    assert "Unknown" in page.text["cost"]
+
+
+def test_reactions_that_stay_at_zero_crowd_no_other_out(awkward, tmp_path, words_of):
+    out = shutil.copytree(awkward.folder, tmp_path / "out")
+    names = [f"wall{k}.{kind}{axis}" for k in range(9) for kind in "fm" for axis in "xyz"]
+    (out / "history.csv").write_text(f"time,{','.join(names)}\n{'0,' * len(names)}7\n")
+    assert words_of(out).rows["wall8.mz"] == ["7"] * 3
+
+
 def test_modes_and_subdivided_shells(awkward, tmp_path, words_of):
     modes, smooth = tmp_path / "modes", tmp_path / "smooth"
     pliant("modes", write_scene(tmp_path, cantilever(bar())), "-n", 3, "-o", modes)
     page = words_of(modes)
     for mode, hertz in list(csv.reader((modes / "modes.csv").read_text().splitlines()))[1:]:
         assert float(*page.rows[mode]) == pytest.approx(float(hertz), rel=1e-6)
+    assert stamps_of(Series(modes))[2] == f"mode 3, {float(hertz):.5g} Hz"
     assert "have no part in the modes" in page.text["log"]
     pliant("subdivide", awkward.folder, "--levels", 1, "-o", smooth)
     page = words_of(smooth)
@@ -191,6 +210,7 @@ def test_bad_input_gets_one_line_and_no_page(awkward, tmp_path, capsys, monkeypa
     monkeypatch.chdir(tmp_path)
     assert "must end in" in refusal(capsys, "report", awkward.folder, "-o", "a.pdf")
     assert "no field 'heat'" in refusal(capsys, "report", awkward.folder, "--field", "heat")
+    assert "--up is for the" in refusal(capsys, "report", awkward.folder, "--up=z", "--no-pictures")
     assert "has no summary.json" in refusal(capsys, "report", tmp_path)
     (tmp_path / "summary.json").write_text('{"status": "finished"}')
     assert "summary.json lacks 'time'" in refusal(capsys, "report", tmp_path)

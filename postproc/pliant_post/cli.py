@@ -6,8 +6,9 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from pliant_post.errors import BadInput, Failure
 
@@ -82,6 +83,8 @@ def main(words: list[str]) -> int:
     if words[0] in ("-h", "--help", "help"):
         print(usage())
         return 0
+    # A file's name need not be UTF-8, and most locales would have print() refuse it.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="surrogateescape")
     # Unwinding removes temporary files and ends the programs that were started.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     return exit_code_of(lambda: run_command(words[0], words[1:]))

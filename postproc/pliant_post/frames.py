@@ -1,6 +1,6 @@
 """Reads the surfaces of a run's bodies and obstacles, and the fields on them, frame by frame."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -179,11 +179,12 @@ class Series:
         before = max(after - 1, 0)
         return before if time - self.times[before] < self.times[after] - time else after
 
-    def fields(self, times: Numbers) -> Iterator[list[str]]:
+    def fields(self, times: Numbers, left_out: Container[str] = ()) -> Iterator[list[str]]:
         """Of each body at each time, since a resumed run may write others."""
+        names = [surface.name for surface in self.surfaces if surface.name not in left_out]
         for index in sorted({self.nearest(time) for time in times}):
             with opened(self.paths[index]) as file:
-                found = [fields_of(file[surface.name]) for surface in self.surfaces]
+                found = [fields_of(file[name]) for name in names]
             yield from found
 
     def magnified(self, surface: Surface, position: Numbers) -> Numbers:

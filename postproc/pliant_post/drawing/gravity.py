@@ -70,5 +70,6 @@ def mean_gravity(folder: Path, point: Numbers, end: float) -> Numbers:
         samples = [value_of(given, {**place, "t": time}) for time in times.tolist()]
         return np.asarray(np.mean(samples, axis=0).reshape(3))
     except Exception:  # Whatever the reason, the picture is still worth having.
-        warn(f"{path}: cannot work out gravity; if the picture lies on its side, give --up")
+        cure = "if the wrong side is up, give --up, or --scene-up to export"
+        warn(f"{path}: cannot work out gravity; {cure}")
         return np.zeros(3)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pliant_post.frames import Series, Surface, opened, read_position, read_skin, read_surface
+from pliant_post.export.sleeves import Sleeve
+from pliant_post.frames import Series, Surface, opened, read_position, read_surface
 from pliant_post.results import Indices, Numbers
-from pliant_post.tubes import Tube, dots
 
 
 def turn_between(start: Numbers, end: Numbers) -> Numbers:
@@ -20,48 +20,26 @@ def turn_between(start: Numbers, end: Numbers) -> Numbers:
     return np.eye(3) if start @ end > 0 else 2 * np.outer(pivot, pivot) - np.eye(3)
 
 
-def steadied(tube: Tube, arms: Numbers, before: Numbers, is_round: Any) -> Numbers:
-    """Turns each strand's round rings about it, to lie nearest to those of the frame before.
-
-    Else a tube would shrink between two frames, where a player moves its points in straight lines.
-    Arms go from a ring's centre to its points.
-    """
-    across = np.roll(arms, -tube.sides // 4, axis=1)
-    strand = np.cumsum(tube.is_start) - 1
-    cos, sin = (np.bincount(strand, is_round * dots(a, before).sum(axis=1)) for a in (arms, across))
-    angles = (is_round * np.arctan2(sin, cos)[strand])[:, None, None]
-    return np.asarray(np.cos(angles) * arms + np.sin(angles) * across)
-
-
 class Mesh:
     """The triangles of a body's or an obstacle's surface, or the segments of a rod."""
 
-    def __init__(self, surface: Surface, group: Any, has_tubes: bool) -> None:
-        self.name, self.surface = surface.name, surface
-        self.is_lines = surface.tube is not None and not has_tubes
-        self.cells: Indices = group["cells"][...] if self.is_lines else surface.triangles
-        self.point_count = len(group["points"] if self.is_lines else surface.vertices)
+    def __init__(self, surface: Surface, group: Any, sleeve: Sleeve | None) -> None:
+        self.name, self.surface, self.sleeve = surface.name, surface, sleeve
+        self.is_lines = surface.tube is not None and sleeve is None
+        self.cells: Indices = surface.triangles
+        self.point_count = len(surface.vertices)
+        if sleeve:
+            self.cells, self.point_count = sleeve.triangles, sleeve.point_count
+        elif self.is_lines:
+            self.cells, self.point_count = group["cells"][...], len(group["points"])
         has_uv = "uv" in group and group["cells"].shape[1] == 3
         self.uv: Numbers | None = group["uv"][...] if has_uv else None  # at each corner
-        self.arms: Numbers | None = None  # of a tube, in the last frame that was read
 
     def points(self, frame: Any) -> Numbers:
-        points, tube, group = (
-            read_position(frame, self.surface),
-            self.surface.tube,
-            frame[self.name],
-        )
-        if tube is None:
-            return points
-        if self.is_lines:
-            return np.asarray(group["position"])
-        arms = (read_skin(group, self.surface, points, 0).points - points).reshape(
-            -1, tube.sides, 3
-        )
-        if self.arms is not None:
-            arms = steadied(tube, arms, self.arms, ~(tube.is_bar & ("material_frame" in group)))
-        self.arms = arms
-        return np.asarray(points + arms.reshape(-1, 3))
+        if self.sleeve:
+            return self.sleeve.points(frame)
+        points = read_position(frame, self.surface)  # which also checks a rod's
+        return np.asarray(frame[self.name]["position"]) if self.is_lines else points
 
     def cut_at_seams(self) -> tuple[Indices, Indices, Numbers | None]:
         """For formats with one uv to a vertex: each new vertex's point, the cells, and the uv.
@@ -91,9 +69,14 @@ class Clip:
 
     def meshes(self) -> list[Mesh]:
         known = {shape.name: shape for shape in (*self.series.surfaces, *self.series.obstacles)}
+        rods = [rod for rod in known.values() if rod.tube and rod.name in self.names]
+        with opened(self.series.paths[self.frames[0]]) as file:
+            sleeves = {rod.name: Sleeve(rod, file) for rod in rods if self.has_tubes}
         with opened(self.series.folder / "mesh.h5") as file:
             return [
-                Mesh(known.get(name) or read_surface(name, file[name]), file[name], self.has_tubes)
+                Mesh(
+                    known.get(name) or read_surface(name, file[name]), file[name], sleeves.get(name)
+                )
                 for name in self.names
             ]
 

@@ -15,7 +15,7 @@ from pliant_post.export.vtu import COLLECTION, write_vtu
 from pliant_post.files import check_folder, check_output, filling
 from pliant_post.frames import Series
 from pliant_post.options import between, comma_separated, direction
-from pliant_post.results import Numbers, default_output
+from pliant_post.results import Numbers, default_output, read_frequencies
 from pliant_post.timeline import choose_times
 
 # The first fill a folder, and the second write the file that they are given.
@@ -28,6 +28,10 @@ def axis(text: str) -> Numbers:
     if not re.fullmatch("[-+]?[xyz]", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not an axis, such as y or -z")
     return direction(text)
+
+
+def axis_name(vector: Numbers) -> str:
+    return f"{'-' if vector.sum() < 0 else ''}{'xyz'[np.abs(vector).argmax()]}"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,6 +77,8 @@ def choose_output(arguments: argparse.Namespace) -> tuple[str, Path]:
     if ending in ANIMATIONS:
         raise BadInput(f"{output}: --format {kind} fills a folder; give -o the name of one")
     output = output or default_output([arguments.folder], kind)
+    if output.exists() and not output.is_dir():
+        raise BadInput(f"{output} is a file, and --format {kind} fills a folder")
     check_folder(output if output.exists() else output.parent, output)
     return kind, output
 
@@ -86,19 +92,22 @@ def refuse_idle_options(arguments: argparse.Namespace, kind: str) -> None:
         raise BadInput("--scene-up turns nothing without --up, the axis that is up in the files")
 
 
-def choose_clip(arguments: argparse.Namespace, kind: str) -> Clip:
-    series = Series(arguments.folder)
+def choose_turn(arguments: argparse.Namespace, kind: str, series: Series) -> tuple[Numbers, str]:
+    """With the words for it, since the scene's axis is a guess."""
+    up = axis(GLTF_UP) if arguments.up is None and kind in ANIMATIONS else arguments.up
+    if up is None:
+        return np.eye(3), ""
+    scene_up = find_up(series) if arguments.scene_up is None else arguments.scene_up
+    start, end = axis_name(scene_up), axis_name(up)
+    return turn_between(scene_up, up), f", turned from {start} up to {end} up" * (start != end)
+
+
+def choose_clip(arguments: argparse.Namespace, series: Series, turn: Numbers) -> Clip:
     times = choose_times(series.times, arguments.frame, arguments.time, video=True)
     known = [shape.name for shape in (*series.surfaces, *series.obstacles)] + series.plane_names
     for name in arguments.bodies or []:
         if name not in known:
             raise BadInput(f"{series.folder} has no body {name!r}, only {', '.join(known)}")
-    up = axis(GLTF_UP) if arguments.up is None and kind in ANIMATIONS else arguments.up
-    turn = np.eye(3)
-    if up is not None:
-        turn = turn_between(
-            find_up(series) if arguments.scene_up is None else arguments.scene_up, up
-        )
     names = list(dict.fromkeys(arguments.bodies or known))
     return Clip(series, list(map(series.nearest, times)), names, turn, arguments.rods != "lines")
 
@@ -132,7 +141,9 @@ def pace(times: Numbers) -> str:
 def run(arguments: argparse.Namespace) -> None:
     kind, output = choose_output(arguments)
     refuse_idle_options(arguments, kind)
-    clip = choose_clip(arguments, kind)
+    series = Series(arguments.folder)
+    turn, turning = choose_turn(arguments, kind, series)
+    clip = choose_clip(arguments, series, turn)
     earlier = earlier_files(kind, output, clip)
     if earlier and not arguments.overwrite:
         raise BadInput(f"{earlier[0]} is there already; choose another -o, or give --overwrite")
@@ -142,4 +153,5 @@ def run(arguments: argparse.Namespace) -> None:
         else:
             SEQUENCES[kind](clip, draft)
     frames = f"{len(clip.frames)} frame{'s' * (len(clip.frames) > 1)}"
-    print(f"Wrote {output}: {frames}{pace(clip.times) if kind in ('obj', 'ply') else ''}")
+    needs_pace = kind in ("obj", "ply") and read_frequencies(series.folder) is None
+    print(f"Wrote {output}: {frames}{turning}{pace(clip.times) if needs_pace else ''}")

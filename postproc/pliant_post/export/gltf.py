@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from pliant_post.drawing.colours import to_linear
 from pliant_post.drawing.stage import BODY_COLOURS, SOLID
 from pliant_post.errors import BadInput
 from pliant_post.export.clip import Clip, Mesh
@@ -111,9 +112,11 @@ class Actor:
 def material(mesh: Mesh, number: int) -> Json:
     """In the colours of `render`, which are sRGB where glTF's are linear."""
     colour = SOLID.colour if mesh.surface.kind else BODY_COLOURS[number % len(BODY_COLOURS)]
-    linear = [round(part**2.2, 3) for part in colour]
+    linear = to_linear(np.array(colour)).round(3).tolist()
     surface = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": 0.7}
-    return {"name": mesh.name, "pbrMetallicRoughness": surface, "doubleSided": True}
+    # A container faces inward, so a reader that culls leaves out the walls before its contents.
+    sides = {"doubleSided": not mesh.surface.is_container}
+    return {"name": mesh.name, "pbrMetallicRoughness": surface, **sides}
 
 
 def key_times(clip: Clip, fps: float | None) -> Numbers:

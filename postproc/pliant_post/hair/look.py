@@ -79,6 +79,12 @@ class Look:
     bodies: tuple[str, ...] | None = None  # None is all rods
 
 
+@dataclass(frozen=True)
+class ChosenLook:
+    look: Look
+    places: dict[str, str]  # the file and line, or the option, that gave a key of `strands`
+
+
 PRESETS = {
     "blond": Look((0.84, 0.69, 0.46)),
     "red": Look((0.66, 0.3, 0.13)),

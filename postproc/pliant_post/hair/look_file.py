@@ -11,7 +11,7 @@ import yaml
 
 from pliant_post.errors import BadInput
 from pliant_post.files import reading
-from pliant_post.hair.look import LIGHTS, MOST_STRANDS, PRESETS, Light, Look
+from pliant_post.hair.look import LIGHTS, MOST_STRANDS, PRESETS, ChosenLook, Light
 
 USUAL_PRESET = "brown"
 MOST_CHARACTERS = 100_000
@@ -51,9 +51,13 @@ class Reader:
 
     def __init__(self, path: Path, rods: dict[Path, list[str]]) -> None:
         self.path, self.rods = path, rods
+        self.places: dict[str, str] = {}  # of numbers, by their keys
+
+    def place(self, node: yaml.Node) -> str:
+        return f"{self.path}:{node.start_mark.line + 1}"
 
     def fault(self, node: yaml.Node, cause: str) -> BadInput:
-        return BadInput(f"{self.path}:{node.start_mark.line + 1}: {cause}")
+        return BadInput(f"{self.place(node)}: {cause}")
 
     def name(self, node: yaml.Node, what: str, known: Iterable[str]) -> str:
         text = node.value if isinstance(node, yaml.ScalarNode) else "..."
@@ -79,6 +83,7 @@ class Reader:
 
     def number(self, node: yaml.Node, key: str) -> float:
         (low, high), is_whole = RANGES[key], key in WHOLE_NUMBERS
+        self.places[key] = self.place(node)
         try:
             value = int(node.value) if is_whole else float(node.value)
             if low <= value <= high:
@@ -137,16 +142,16 @@ class Reader:
         return node
 
 
-def read_look(name: str, rods: dict[Path, list[str]]) -> Look:
+def read_look(name: str, rods: dict[Path, list[str]]) -> ChosenLook:
     """A preset, or else a file."""
     if name in PRESETS:
-        return PRESETS[name]
+        return ChosenLook(PRESETS[name], {})
     if not Path(name).exists():
         raise BadInput(f"--hair {name}: there is no such file or preset; {advice(name, PRESETS)}")
     reader = Reader(Path(name), rods)
     entries = reader.entries(reader.document(), "a look", ["preset", *vars(PRESETS[USUAL_PRESET])])
     preset = entries.pop("preset", None)
-    look: Look = reader.changed(
+    look = reader.changed(
         PRESETS[reader.name(preset, "preset", PRESETS) if preset else USUAL_PRESET], entries
     )
-    return look
+    return ChosenLook(look, reader.places)

@@ -90,7 +90,7 @@ class Curves:
 class Groom:
     """All that stays the same from frame to frame, for one rod."""
 
-    def __init__(self, rod: Surface, controls: Strands) -> None:
+    def __init__(self, rod: Surface, controls: Strands, places: dict[str, str]) -> None:
         assert rod.tube
         self.rod, self.controls = rod, controls
         self.tube, rest = rod.tube, rod.rest[:: rod.tube.sides]
@@ -102,7 +102,7 @@ class Groom:
         self.count = controls.count or self.usual_count(locks)
         pieces = np.clip(USUAL_PIECES // (self.count * locks), FEWEST_PIECES, MOST_PIECES)
         self.curves = curves = Curves(self.tube, int(pieces))
-        self.check_sizes()
+        self.check_sizes(places)
         points, tangents = curves.through(rest)
         self.rest_tangents = tangents[curves.roots]
         distances = curves.distances(points)
@@ -115,17 +115,17 @@ class Groom:
         side_by_side = int(self.spread / 2 / (self.controls.radius or self.tube.radius.max()))
         return max(1, min(LARGEST_LOCK, math.ceil(FULL_HEAD / locks), side_by_side))
 
-    def check_sizes(self) -> None:
+    def check_sizes(self, places: dict[str, str]) -> None:
         name, most = self.rod.name, max(1, MOST_POINTS // len(self.curves.ring))
         if self.count > most:
             raise BadInput(
-                f"{self.count} strands for each of {name!r} would have over {MOST_POINTS:,} "
-                f"points: the most is {most}"
+                f"{places.get('count', '--hair')}: {self.count} strands for each of {name!r} would "
+                f"have over {MOST_POINTS:,} points: the most is {most}"
             )
         for key, part in LARGEST.items():
             if (given := vars(self.controls)[key]) and given > part * self.length:
                 raise BadInput(
-                    f"the look's strands.{key} is {given:g}, but the strands of {name!r} are "
+                    f"{places[key]}: strands.{key} is {given:g}, but the strands of {name!r} are "
                     f"{self.length:.3g} long: the most is {part * self.length:.3g}"
                 )
 

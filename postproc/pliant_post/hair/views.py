@@ -1,7 +1,7 @@
 """What render does with --hair: which looks are shown, and which rods wear them."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from pliant_post.drawing.colours import Scale
 from pliant_post.errors import BadInput
 from pliant_post.frames import Series, Surface
 from pliant_post.hair import painter
-from pliant_post.hair.look import LIGHTS, Look
+from pliant_post.hair.look import LIGHTS, ChosenLook, Look
 from pliant_post.hair.look_file import read_look
 from pliant_post.hair.strands import Groom, Hair
 from pliant_post.results import Numbers, run_labels
@@ -28,7 +28,7 @@ def check_other_bodies(runs: Sequence[Series], look: Look, arguments: argparse.N
                 raise BadInput(f"{option} is for the bodies beside the hair, and there are none")
 
 
-def chosen_looks(runs: Sequence[Series], arguments: argparse.Namespace) -> dict[str, Look]:
+def chosen_looks(runs: Sequence[Series], arguments: argparse.Namespace) -> dict[str, ChosenLook]:
     """Each look under each set of lights, by a label that tells it from the others."""
     rods = {run.folder: [s.name for s in run.surfaces if s.tube] for run in runs}
     for folder, names in rods.items():
@@ -37,26 +37,37 @@ def chosen_looks(runs: Sequence[Series], arguments: argparse.Namespace) -> dict[
     given = list(dict.fromkeys(arguments.hair))
     looks = {}
     for name, label in zip(given, run_labels([Path(name) for name in given]), strict=True):
-        look = read_look(name, rods)
+        chosen = read_look(name, rods)
+        look, places = chosen.look, chosen.places
         check_other_bodies(runs, look, arguments)
         if arguments.strands:
             look = replace(look, strands=replace(look.strands, count=arguments.strands))
+            places |= {"count": "--strands"}
         for lights in arguments.lights or ():
-            looks[f"{label}, {lights} light"] = replace(look, lights=LIGHTS[lights])
+            looks[f"{label}, {lights} light"] = ChosenLook(
+                replace(look, lights=LIGHTS[lights]), places
+            )
         if not arguments.lights:
-            looks[label] = look
+            looks[label] = ChosenLook(look, places)
     return looks
+
+
+def always_hair(runs: Sequence[Series], looks: Collection[ChosenLook]) -> set[str]:
+    """The names of the bodies that are hair in every view."""
+    bodies = [surface for run in runs for surface in run.surfaces]
+    others = {body.name for body in bodies for chosen in looks if not is_hair(body, chosen.look)}
+    return {body.name for body in bodies} - others
 
 
 class HairView:
     """One run in one look."""
 
-    def __init__(self, series: Series, look: Look, colour_map: Numbers) -> None:
-        self.series, self.look, self.colour_map = series, look, colour_map
+    def __init__(self, series: Series, chosen: ChosenLook, colour_map: Numbers) -> None:
+        self.series, self.look, self.colour_map = series, chosen.look, colour_map
         self.grooms = {
-            surface.name: Groom(surface, look.strands)
+            surface.name: Groom(surface, self.look.strands, chosen.places)
             for surface in series.surfaces
-            if is_hair(surface, look)
+            if is_hair(surface, self.look)
         }
 
     def paint(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from pliant_post.errors import Failure, warn
+from pliant_post.errors import BadInput, Failure, warn
 from pliant_post.files import check_output, replacing
 from pliant_post.options import between, direction
 from pliant_post.report import pictures, text
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--field", metavar="NAME", help="what colours the bodies")
     add("--view", metavar="X,Y,Z", type=direction, help="the side to look from; or an axis, as -y")
     add("--up", metavar="X,Y,Z", type=direction, help="or an axis")
-    add("--magnify", metavar="K", type=between(0, 1e15), default=1, help="scales displacements")
+    add("--magnify", metavar="K", type=between(0, 1e15), help="scales displacements")
 
 
 def or_excuse(heading: str, make: Callable[[], Sections]) -> Sections:
@@ -44,6 +44,9 @@ def run(arguments: argparse.Namespace) -> None:
     folder = arguments.folder
     output = arguments.output or default_output([folder], "report.html")
     check_output(output, ("html", "htm"))
+    for option in ("field", "view", "up", "magnify"):
+        if arguments.no_pictures and vars(arguments)[option] is not None:
+            raise BadInput(f"--{option} is for the pictures, which --no-pictures leaves out")
     frequencies = read_frequencies(folder)
     summary = read_summary(folder) if frequencies is None else None
     messages = text.Messages(folder)
@@ -55,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         sections["Frequencies"] = text.frequency_tables(frequencies)
     if not arguments.no_pictures:
         sections |= or_excuse(
-            "Pictures", lambda: {"Pictures": pictures.pictures(arguments, frequencies)}
+            "Pictures", lambda: {"Pictures": pictures.pictures(arguments, frequencies is not None)}
         )
     sections |= or_excuse("Meshes", lambda: {"Meshes": text.meshes(folder)})
     if summary is not None:

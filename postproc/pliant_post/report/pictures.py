@@ -11,14 +11,14 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from pliant_post.drawing import sheet
+from pliant_post.drawing.colours import read_colour_map
 from pliant_post.drawing.painter import PROGRAMS, start_painter
 from pliant_post.drawing.video import default_rate, write_video
 from pliant_post.errors import BadInput, Failure, warn
 from pliant_post.frames import Series
 from pliant_post.programs import require
-from pliant_post.render import command as render
+from pliant_post.render.views import Choices, Picture, choose_field, plan_views
 from pliant_post.report.page import embedded, in_pairs, remark, tag
-from pliant_post.results import Numbers
 
 SIZE = (960, 540)
 MOST_VIDEO_FRAMES, FEWEST_VIDEO_FRAMES = 100, 3
@@ -46,16 +46,6 @@ def still(picture: Any, label: str) -> Element:
 def captioned(image: Element) -> Element:
     """For a small picture, whose own label is hard to read."""
     return tag("figure", image, tag("figcaption", image.attrib["alt"]))
-
-
-def plan_view(series: Series, shown: list[int], arguments: argparse.Namespace) -> render.View:
-    """As `render` would with these options, on the frames that are shown."""
-    parser = argparse.ArgumentParser()
-    render.add_arguments(parser)
-    options = parser.parse_args(["DIR", "--close-up"])
-    options.field, options.view, options.up = arguments.field, arguments.view, arguments.up
-    cells = sheet.lay_out(1, SIZE, has_legend=arguments.field != "none")
-    return render.plan_views({"": series}, cells, series.times[shown], options)[0]
 
 
 def film(paint: Paint, shown: list[int], stills: dict[int, Any]) -> bytes:
@@ -96,40 +86,36 @@ def motion(paint: Paint, shown: list[int], labels: list[str], video: bool) -> li
     return [player, last, *in_pairs(earlier), *remarks]
 
 
-def pictures(arguments: argparse.Namespace, frequencies: Numbers | None) -> list[Element]:
-    """Of a run, or of modes if they have frequencies."""
-    from PIL import Image
-
-    series = Series(arguments.folder, arguments.magnify)
+def pictures(arguments: argparse.Namespace, are_modes: bool) -> list[Element]:
+    series = Series(arguments.folder, 1 if arguments.magnify is None else arguments.magnify)
     count = len(series.times)
     video = count >= FEWEST_VIDEO_FRAMES and not arguments.no_video
-    if frequencies is None:
-        shown = spread(count, MOST_VIDEO_FRAMES if video else MOST_STILLS)
-        labels = sheet.time_stamps(series.times)
-    else:
+    if are_modes:
         shown = list(range(min(count, MOST_MODES)))
-        labels = [f"mode {t:.0f}, {frequencies[round(t) - 1]:.5g} Hz" for t in series.times]
+    else:
+        shown = spread(count, MOST_VIDEO_FRAMES if video else MOST_STILLS)
     try:
         if arguments.field:
-            render.choose_field([series], series.times[shown], arguments.field)
+            choose_field([series], series.times[shown], arguments.field)
     except BadInput as error:
         raise BadOption(error) from error
     require(PROGRAMS)
-    view, colour_map = plan_view(series, shown, arguments), render.read_colour_map(None)
+    cells = sheet.lay_out(1, SIZE, has_legend=arguments.field != "none")
+    choices = Choices(arguments.field, arguments.up, arguments.view, close_up=True)
+    views = plan_views({"": series}, cells, series.times[shown], choices)
+    picture, labels = Picture(views, SIZE, read_colour_map(None)), views[0].stamps
 
-    def paint(index: int) -> Any:
-        picture = Image.new("RGB", SIZE, "white")
-        painted = render.paint_view(painter, view, index, False, False)
-        sheet.draw_view(picture, view.cell, painted, view.name, labels[index])
-        if view.scale:
-            sheet.draw_legend(picture, view.cell, view.scale, colour_map)
-        return picture
+    with start_painter(picture.colour_map) as painter:
 
-    with start_painter(colour_map) as painter:
-        if frequencies is None:
-            parts = motion(paint, shown, labels, video)
-        else:
+        def paint(index: int) -> Any:
+            return picture.at(series.times[index], painter)
+
+        if are_modes:
             parts = in_pairs([captioned(still(paint(k), labels[k])) for k in shown])
-    if arguments.magnify != 1:
-        parts.insert(0, remark(f"Displacements are drawn {arguments.magnify:g} times as large."))
+        else:
+            parts = motion(paint, shown, labels, video)
+    if are_modes and len(shown) < count:
+        parts.append(remark(f"pliant-post render draws the other {count - len(shown):,}."))
+    if series.magnify != 1:
+        parts.insert(0, remark(f"Displacements are drawn {series.magnify:g} times as large."))
     return parts

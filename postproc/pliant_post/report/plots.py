@@ -59,14 +59,16 @@ def extremes(name: str, history: History) -> list[str]:
 
 
 def section(words: Sequence[str], history: History, peaks: dict[str, float]) -> list[Element]:
-    """The table also has the columns that stay at zero."""
+    """The table also has the columns that stay at zero, last, where a long one is cut."""
     described = [columns.describe(name) for name, peak in peaks.items() if peak >= 0]
     found = [c for word in words for c in described if columns.stands_for(word, c)]
     if not found:
         return []
     chosen = columns.worth_showing(found, peaks)
     heads = ["", "Least", "Most", f"At t = {history['time'][-1]:.6g}"]
-    rows = [extremes(column.name, history) for column in found]
+    rows = [
+        extremes(column.name, history) for column in sorted(found, key=lambda c: not peaks[c.name])
+    ]
     return [*(plots(chosen, history) if chosen else []), *short_table(heads, rows, "history.csv")]
 
 

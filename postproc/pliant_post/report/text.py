@@ -2,15 +2,17 @@
 
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from pliant_post.errors import BadInput
 from pliant_post.files import reading
 from pliant_post.frames import opened
 from pliant_post.report.page import in_pairs, remark, table, tag
-from pliant_post.results import PHASES, Numbers, result_file, using_summary
+from pliant_post.results import PHASES, Numbers, read_history, result_file, using_summary
 
 MOST_WARNINGS = 100
 MOST_ROWS = 40  # of a table: a sheet of paper holds them
@@ -19,7 +21,7 @@ MOST_LINES, LONGEST_LINE = 1000, 2200  # of a listing
 STATUSES = {
     "finished": ("success", "Finished"),
     "stopped": ("warning", "Stopped before its end, with a checkpoint,"),
-    "running": ("warning", "Still running, or killed. It last saved its state"),
+    "running": ("warning", "Still running, or killed. It was last seen"),
     "failed": ("error", "Failed"),
 }
 CELLS = {2: "segments", 3: "triangles", 4: "tets", 10: "quadratic tets"}
@@ -89,13 +91,23 @@ def is_subdivided(folder: Path) -> bool:
         return any(line.startswith(b"# Its shells are subdivided") for line in islice(lines, 2))
 
 
+def progress(folder: Path, summary: dict[str, Any]) -> tuple[float, float]:
+    """The time and the steps. While a run goes on, its summary is only as new as its checkpoint."""
+    if summary["status"] == "running":
+        with suppress(BadInput, KeyError):  # The history's own section says what is wrong.
+            history = read_history(folder, lambda name: name == "step")
+            return history["time"][-1], history["step"][-1]
+    return summary["time"], summary["steps"]
+
+
 def outcome(folder: Path, summary: dict[str, Any] | None, messages: Messages) -> list[Element]:
     """A folder of modes has no summary."""
     if summary is None:
         return [tag("p", "Natural frequencies, and the shapes of their modes.")]
     with using_summary(folder):
         style, words = STATUSES[summary["status"]]
-        text = f"{words} at t = {summary['time']:.6g}, after {counted(summary['steps'], 'step')}"
+        time, steps = progress(folder, summary)
+        text = f"{words} at t = {time:.6g}, after {counted(steps, 'step')}"
     text += f" in {messages.job_count} jobs." if messages.job_count > 1 else "."
     parts = [tag("p", text, class_=style)]
     if messages.last_error:
@@ -130,6 +142,8 @@ def frequency_tables(frequencies: Numbers) -> list[Element]:
 def costs(folder: Path, summary: dict[str, Any]) -> list[Element]:
     with using_summary(folder):
         steps, seconds = summary["steps"], summary["seconds"]
+        if summary["status"] == "running" and steps == summary["first_step"]:
+            return [remark("Unknown until the job writes a checkpoint, or ends.")]
         figures = [
             ("Newton iterations", f"{summary['newton']:,.0f}"),
             ("\N{EM SPACE}per step", f"{summary['newton'] / max(steps, 1):,.1f}"),
