@@ -1,11 +1,15 @@
 # Makes the shared library, and build/python/, from which both Python packages can be imported.
 
+# In C++, mpi.h would otherwise bring MPI's old C++ bindings, which need a library of their own.
+set(WITHOUT_MPI_CXX -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX)
+
 # Of the same objects as `library`. It exports what include/pliant.h declares, and nothing else.
 function(add_shared_pliant target library folder)
   add_library(${target} SHARED $<TARGET_OBJECTS:${library}>)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME pliant VERSION ${PROJECT_VERSION}
                                              SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_definitions(${target} INTERFACE ${WITHOUT_MPI_CXX})
   get_target_property(dependencies ${library} LINK_LIBRARIES)
   target_link_libraries(${target} PUBLIC MPI::MPI_C PRIVATE ${dependencies})
   add_dependencies(pliant ${target})

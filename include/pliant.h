@@ -26,7 +26,7 @@ typedef enum {
     PLIANT_SYSTEM_FAULT = 1,
     PLIANT_BAD_INPUT = 2,
     PLIANT_SOLVE_FAILED = 3,
-    PLIANT_STOPPED = 75 // before the end, with a checkpoint to resume from
+    PLIANT_STOPPED = 75 // before the end, with a checkpoint in any folder
 } PliantStatus;
 
 typedef enum { PLIANT_NOTE, PLIANT_WARNING } PliantLevel;
@@ -82,7 +82,7 @@ const char *pliant_body_kind(const Pliant *pliant, int index);
 
 // ---- Stepping
 
-// Any may be left zero. The first four are the options of `pliant run`.
+// Any may be left zero, as they all are for NULL. The first four are the options of `pliant run`.
 typedef struct {
     const char *folder; // without one, nothing is written
     bool overwrite, resume;
@@ -91,12 +91,12 @@ typedef struct {
     const volatile sig_atomic_t *stop; // the run stops soon after this is set on any rank
 } PliantRunOptions;
 
-// Has the steps that follow write their results and checkpoints, as `pliant run` does. It may be
-// called once for each load. The folder closes by itself when the run ends, stops or fails.
+// Has the steps that follow write their results and checkpoints, as `pliant run` does. A run has
+// one folder, which closes by itself when the run ends, stops or fails.
 PliantStatus pliant_open(Pliant *pliant, const PliantRunOptions *options);
 
 PliantStatus pliant_step(Pliant *pliant);
-// Steps to that time exactly, or to the scene's end if that is sooner.
+// Steps to that time, or to the scene's end if that is sooner.
 PliantStatus pliant_advance(Pliant *pliant, double time);
 // Opens, and advances to the end.
 PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options);
@@ -123,11 +123,11 @@ typedef struct {
 // All the rows on each rank, or its share of them. A share depends only on `total` and the rank.
 typedef enum { PLIANT_WHOLE, PLIANT_SHARE } PliantExtent;
 
-// Any array that mesh.h5 or a frame can have for that body or obstacle, or a body's "mass" or
-// "force". Give it to pliant_free() afterwards.
+// Any array that mesh.h5 or a frame can have for that body or obstacle, or a body's "mass",
+// "radius" or "force". Give it to pliant_free_array() afterwards.
 PliantStatus pliant_get(Pliant *pliant, const char *body, const char *name, PliantExtent extent,
                         PliantArray *array);
-void pliant_free(PliantArray *array);
+void pliant_free_array(PliantArray *array);
 
 // A body's "position", "displacement" or "velocity"; or the "force" on its vertices from outside
 // the scene, which stays until it is set again. The array must hold this rank's share at least.

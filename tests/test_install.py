@@ -78,13 +78,14 @@ def test_the_example_in_c_builds_by_cmake(prefix, tmp_path):
     assert f"libpliant.so.0 => {prefix}/" in output_of("ldd", tmp_path / "build/raft")
 
 
-def test_pkg_config_builds_a_caller(prefix, tmp_path):
+@pytest.mark.parametrize("compiler", ["cc", "c++"])
+def test_pkg_config_builds_a_caller(prefix, tmp_path, compiler):
     version = pliant("--version").stdout.removeprefix("pliant ")
     (tmp_path / "caller.c").write_text(CALLER)
     (tmp_path / "a prefix").symlink_to(prefix)  # pkg-config cannot have a quote in a path
     folder = tmp_path / "a prefix" / only(prefix, "pkgconfig").relative_to(prefix)
     flags = output_of("pkg-config", "--cflags", "--libs", "pliant", PKG_CONFIG_PATH=folder)
-    output_of("cc", "caller.c", *shlex.split(flags), cwd=tmp_path)
+    output_of(compiler, "caller.c", *shlex.split(flags), cwd=tmp_path)
     assert output_of(tmp_path / "a.out", LD_LIBRARY_PATH=folder.parent) == version
 
 

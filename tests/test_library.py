@@ -88,11 +88,39 @@ def test_ctrl_c_in_python_leaves_a_checkpoint(tmp_path):
 
 
 @from_python
-def test_an_error_of_one_rank_s_python_ends_the_job(tmp_path):
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [("pliant.load('typo')", "does not exist"), ("pliant.Simulation('typo', comm=SELF)", "typo")],
+)
+def test_an_error_of_one_rank_s_python_ends_the_job(tmp_path, mistake, cause):
     write_scene(tmp_path, BLOCK)
-    script = "import pliant\nwith pliant.Simulation('scene.yaml') as s: 1 / s.rank; s.run()"
+    script = f"""
+import pliant
+from mpi4py.MPI import COMM_SELF as SELF
+with pliant.Simulation('scene.yaml') as simulation:
+    simulation.run() if simulation.rank else {mistake}
+"""
     process = finish(launch(sys.executable, "-c", script, cwd=tmp_path, ranks=2), expect=1)
-    assert "ZeroDivisionError" in process.stderr
+    assert cause in process.stderr
+
+
+@from_python
+def test_steps_without_a_folder_go_on_after_ctrl_c_and_mpi_may_end_first(tmp_path):
+    write_scene(tmp_path, BLOCK)
+    script = """
+import os, threading, pliant
+from mpi4py import MPI
+simulation = pliant.Simulation('scene.yaml', {'time.end': 1e5})
+try:
+    threading.Timer(0.05, os.kill, (os.getpid(), 2)).start()
+    simulation.advance()
+except KeyboardInterrupt:
+    before = simulation.steps
+    simulation.step()
+    print(simulation.steps - before)
+MPI.Finalize()
+"""
+    assert finish(launch(sys.executable, "-c", script, cwd=tmp_path)).stdout == "1\n"
 
 
 @from_python

@@ -41,9 +41,9 @@ static void push_with_water(Pliant *pliant, const PliantArray *mass) {
             force.values[3 * k + i] = displaced * ((i == 2 ? GRAVITY : 0) - DRAG * v[i]);
     }
     require(pliant, pliant_set(pliant, "raft", "force", &force));
-    pliant_free(&force);
-    pliant_free(&velocity);
-    pliant_free(&position);
+    pliant_free_array(&force);
+    pliant_free_array(&velocity);
+    pliant_free_array(&position);
 }
 
 static void print_line(void *user, PliantLevel level, const char *line) {
@@ -71,7 +71,7 @@ int main(int count, char **words) {
         push_with_water(pliant, &mass);
         require(pliant, pliant_step(pliant));
     }
-    pliant_free(&mass);
+    pliant_free_array(&mass);
 
     double keel;
     int rank;

@@ -37,7 +37,7 @@ static void note_interruption(int number) {
     is_interrupted = number;
 }
 
-// Python would act on Ctrl-C only once the call has returned. So this has an open run stop, and
+// Python would act on Ctrl-C only once the call has returned. So this has the run stop, and
 // then passes the signal on.
 PliantStatus bridge_advance(Pliant *pliant, double time) {
     struct sigaction pythons;

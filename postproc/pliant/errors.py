@@ -20,7 +20,7 @@ class SolveFailed(Error):
 
 
 class Stopped(Error):
-    """The run's time was up before its end. Its folder has a checkpoint."""
+    """The run's time was up before its end. Any folder of it has a checkpoint."""
 
     exit_code = 75
 

@@ -5,12 +5,13 @@ import ctypes as c
 import functools
 import os
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
-from pliant.errors import Error, SystemFault, error_of
+from pliant.errors import BadInput, SystemFault, error_of
 
 Log = Callable[[str, str], None]
 LogFunction = c.CFUNCTYPE(None, c.c_void_p, c.c_int, c.c_char_p)
@@ -89,23 +90,37 @@ def version() -> str:
 @functools.cache
 def initialize() -> None:
     """Starts MPI and PETSc, unless they run. All processes must, or make a Simulation."""
+    require_main_thread()
     status = library().pliant_initialize()
     if status:
         raise error_of(status, "MPI or PETSc cannot start; MPI starts only once in a process")
-    atexit.register(finalize)
+    atexit.register(finalize, library().bridge_size(None))
 
 
-def finalize() -> None:
-    """Ranks that have met no error may be waiting for this one, and would wait for ever."""
+def is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def require_main_thread() -> None:
+    if not is_main_thread():
+        raise BadInput("only the main thread may use the library; run cases in several processes")
+
+
+def finalize(all_ranks: int) -> None:
+    """Ranks that have not met this one's error may be waiting for it, and would wait for ever."""
     error = getattr(sys, "last_value", None)
-    is_lost = Handle.has_faulted or (error is not None and not isinstance(error, Error))
-    if is_lost and library().bridge_size(None) > 1:
+    is_lone = error is not None and ranks_that_met(error) < all_ranks
+    if all_ranks > 1 and (is_lone or Handle.has_faulted):
         sys.stdout.flush()
         library().bridge_abort()
     for handle in reversed(list(Handle.living.values())):
         handle.destroy()
     if not Handle.has_faulted:
         library().pliant_finalize()
+
+
+def ranks_that_met(error: BaseException) -> int:
+    return int(getattr(error, "ranks", 1))
 
 
 class Handle:
@@ -116,6 +131,7 @@ class Handle:
 
     def __init__(self, comm: Any, log: Log) -> None:
         self.pointer: c.c_void_p | None = None
+        require_main_thread()
         initialize()
         fortran = None if comm is None else c.byref(c.c_int(comm.py2f()))
         self.rank: int = library().bridge_rank(fortran)
@@ -131,17 +147,20 @@ class Handle:
 
     def ask(self, function: str, *arguments: Any) -> Any:
         if self.pointer is None:
-            raise error_of(2, "the simulation is closed")
+            raise BadInput("the simulation is closed")
+        require_main_thread()
         return getattr(library(), function)(self.pointer, *arguments)
 
     def call(self, function: str, *arguments: Any) -> None:
         status = self.ask(function, *arguments)
         if not status:
             return
-        message = os.fsdecode(self.ask("pliant_message")) or "the run stopped before its end"
-        if status == SystemFault.exit_code:
+        error = error_of(status, os.fsdecode(self.ask("pliant_message")))
+        if isinstance(error, SystemFault):
             self.pointer, Handle.has_faulted = None, True
-        raise error_of(status, message)
+        else:
+            vars(error)["ranks"] = self.ranks
+        raise error
 
     def destroy(self) -> None:
         if self.pointer is not None:
@@ -150,5 +169,5 @@ class Handle:
 
     def __del__(self) -> None:
         """That is collective, and the ranks need not drop an object together."""
-        if self.pointer is not None and self.ranks == 1:
+        if self.pointer is not None and self.ranks == 1 and is_main_thread():
             self.destroy()

@@ -7,13 +7,24 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from itertools import count, takewhile
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pliant.errors import BadInput, Error
-from pliant.library import SHARE, WHOLE, Array, Handle, Log, ModeOptions, RunOptions, library
+from pliant.errors import BadInput
+from pliant.library import (
+    SHARE,
+    WHOLE,
+    Array,
+    Handle,
+    Log,
+    ModeOptions,
+    RunOptions,
+    library,
+    ranks_that_met,
+)
 
 Numbers = NDArray[np.float64]
 Overrides = Mapping[str, Any] | Iterable[str]
@@ -78,7 +89,7 @@ class Shape:
         self._handle, self.name, self.kind = handle, name, kind
         array = self._get("displacement", SHARE)
         self.vertices: int = array.total
-        library().pliant_free(c.byref(array))
+        library().pliant_free_array(c.byref(array))
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name!r} of {self.vertices} vertices>"
@@ -94,7 +105,7 @@ class Shape:
         row = (3, 2) if name == "uv" else (array.width,) if array.width > 1 else ()
         values = np.ctypeslib.as_array(array.values, (array.rows, *row))
         copy = values.astype(np.int64 if name in WHOLE_NUMBERS else np.float64)
-        library().pliant_free(c.byref(array))
+        library().pliant_free_array(c.byref(array))
         return copy
 
     def set(self, name: str, values: ArrayLike) -> None:
@@ -147,6 +158,7 @@ class Simulation:
         except BadInput:
             handle.destroy()
             raise
+        self.open()  # without a folder, so that Ctrl-C is heard
         self.bodies: dict[str, Body] = {}
         self.obstacles: dict[str, Shape] = {}
         for index in takewhile(lambda k: handle.ask("pliant_body_name", k), count()):
@@ -164,7 +176,7 @@ class Simulation:
         """Closing is collective, and other ranks may know nothing of the program's own error."""
         if error is None:
             self.close()
-        elif isinstance(error, Error) or self.ranks == 1:
+        elif ranks_that_met(error) >= self.ranks:
             self._handle.destroy()
 
     @property
@@ -195,6 +207,7 @@ class Simulation:
     ) -> None:
         """Has the steps write to a folder, as `pliant run` does. `source` is its --from."""
         stop = library().bridge_stop_flag()
+        folder = folder and Path(folder).absolute()  # the program may change its directory
         options = RunOptions(encoded(folder), overwrite, resume, encoded(source), seconds, stop)
         self._handle.call("pliant_open", c.byref(options))
 

@@ -82,8 +82,6 @@ static void *load(Scope *scope, const Team *team, const StoredFile *file,
 }
 
 static void restore(const Team *team, const Variable *variable, void *stored) {
-    if (variable->is_used)
-        *variable->is_used = true;
     if (variable->records) {
         const Records *found = stored;
         memcpy(records_reset(variable->records, found->count), found->items,
@@ -110,7 +108,13 @@ void registry_read(const Registry *registry, const StoredFile *file) {
         if (search.present[k])
             stored[k] = load(scratch, registry->team, file, &variables[k]);
     for (Index k = 0; k < count; k++)
+        if (variables[k].is_used)
+            *variables[k].is_used = false;
+    for (Index k = 0; k < count; k++) {
         if (search.present[k])
             restore(registry->team, &variables[k], stored[k]);
+        if (variables[k].is_used)
+            *variables[k].is_used |= search.present[k];
+    }
     scope_close(scratch);
 }

@@ -30,7 +30,7 @@ void keep_number(Registry *registry, const char *name, NumberType type, void *nu
                 &(variable))
 
 // Those that are kept from here up to a call with NULL are written only while *is_used, which must
-// be the same on all ranks. Reading one of them sets it.
+// be the same on all ranks. Reading a checkpoint sets it to whether that has any of them.
 void keep_only_if(Registry *registry, bool *is_used);
 
 // Both collective. If the file is damaged, all ranks fail with bad input and nothing has changed.

@@ -82,7 +82,7 @@ static void keep_state(const Model *model, State *state) {
 // Before the jitter, which is not to tilt a clamp.
 static void start_frames(const Model *model, State *state) {
     team_agree(model->team, model->scope);
-    rigids_start(model, state, true);
+    rigids_start(model, state);
     team_agree(model->team, model->scope);
     layout_share(model->layout, state->u);
     EACH_BODY (model, body)

@@ -1,6 +1,7 @@
 #include "model/moves.h"
 
 #include "model/reduced/reduced.h"
+#include "model/rigid/fit.h"
 #include "model/rigid/term.h"
 #include "model/rod/joints.h"
 #include "model/rod/tension.h"
@@ -11,44 +12,30 @@
 // A rod's frames turn by the shortest way, and a segment that is turned right round has none.
 static const double LEAST_COSINE = -0.99;
 
-// Sums over a part's vertices, for the affine field that fits theirs in least squares.
-typedef struct {
-    double count;
-    Vec3 arm, value;
-    Mat3 arm_by_arm, value_by_arm;
-} AffineSums;
-
-static Quartet affine_fit(const RigidShape *shape, const AffineSums *sums) {
-    const Vec3 middle = scale(1 / sums->count, sums->arm);
-    const Mat3 spread = add_outer(sums->arm_by_arm, scale(-1, sums->arm), middle);
-    const Mat3 moment = add_outer(sums->value_by_arm, scale(-1, sums->value), middle);
-    Quartet values;
-    for (int k = 0; k < MASSES; k++)
-        values.at[k] =
-            add_scaled(apply(moment, solve_symmetric(spread, sub(shape->arms.at[k], middle))),
-                       1 / sums->count, sums->value);
-    return values;
-}
-
-// Gives a rigid body's masses the values of the affine field through its vertices'.
-static void fit_masses(Scope *scratch, const Model *model, const Body *body, Vec3 *field) {
-    const Index count = body->piece.component_total;
-    AffineSums *sums = NEW(scratch, AffineSums, count);
-    for (Index node = body->first_node; node < body->end_node; node++) {
-        AffineSums *sum = &sums[model_component(model, node)];
-        const Vec3 arm = sub(model->placed[node], part_at(model, node)->shape.center);
-        *sum = (AffineSums){sum->count + 1, add(sum->arm, arm), add(sum->value, field[node]),
-                            add_outer(sum->arm_by_arm, arm, arm),
-                            add_outer(sum->value_by_arm, field[node], arm)};
-    }
-    TEAM_SUM(model->team, sums, count);
-    EACH_PART_HERE (model, body, p)
-        part_set(&body->parts[p], field, affine_fit(&body->parts[p].shape, &sums[p]));
-}
+// A rigid body's motion may be off by this share of its size, or of its largest speed.
+static const double LEEWAY = 0.01;
 
 static void copy_body(const Body *body, const Vec3 *from, Vec3 *to) {
     memcpy(to + body->first_node, from + body->first_node,
            (size_t)(body->end_of_packs - body->first_node) * sizeof(Vec3));
+}
+
+// Next to no speed is round-off, which need not be rigid.
+static void refuse_deforming(const Model *model, const Body *body, const Vec3 *asked,
+                             const Vec3 *field, bool are_velocities) {
+    double speed = 1e-9 * body->edge_length / last_stage(model->scene)->end;
+    for (Index k = 0; k < body->end_node - body->first_node; k++)
+        speed = fmax(speed, norm(asked[k]));
+    team_max(model->team, &speed, 1);
+    for (Index node = body->first_node; node < body->end_node; node++) {
+        const Quartet *arms = &part_at(model, node)->shape.arms;
+        const double size = are_velocities ? speed : sqrt(quartet_dot(arms, arms));
+        if (!(norm(sub(field[node], asked[node - body->first_node])) <= LEEWAY * size))
+            complain(model->scope, model_node_id(model, node), (Place){0},
+                     "the new %s would deform %s, which is rigid; give that of a shift and a turn",
+                     are_velocities ? "velocity" : "displacement", model_spot(model, node).text);
+    }
+    team_agree(model->team, model->scope);
 }
 
 // The state with `values` for the body's displacements or velocities, or the nearest that its
@@ -62,9 +49,10 @@ static State nearest_state(Scope *scratch, const Model *model, const Body *body,
     memcpy(field + body->first_node, values,
            (size_t)(body->end_node - body->first_node) * sizeof(Vec3));
     if (is_rigid(body)) {
-        fit_masses(scratch, model, body, field);
-        rigids_start(model, &near, false);
-        team_agree(model->team, scratch);
+        rigid_fit_masses(scratch, model, body, field);
+        rigids_make_rigid(model, &near);
+        rigids_spread(model, field);
+        refuse_deforming(model, body, values, field, are_velocities);
     } else if (is_reduced(body)) {
         reduced_fit(model, near.u, field);
     }

@@ -6,11 +6,20 @@
 
 #include <string.h>
 
+// The note goes among the results too.
+static void note_steering(Simulation *simulation) {
+    if (!simulation->is_steered)
+        note(simulation->scope,
+             "from t = %g on a program sets motions or loads, which are not in the scene",
+             simulation->integrator->state->time);
+    simulation->is_steered = true;
+}
+
 static void hand_to_integrator(Simulation *simulation) {
     const TimeIntegrator *integrator = simulation->integrator;
     if (integrator->model != simulation->model)
         lean_take_up(integrator->model, integrator->state, simulation->state);
-    simulation->must_restart = true;
+    note_steering(simulation);
 }
 
 // Then the stage need not begin anew.
@@ -38,8 +47,9 @@ void set_displacement(Scope *scratch, Simulation *simulation, const Body *body,
     simulation_show(simulation);
     if (changes_nothing(simulation->model, body, simulation->state->u, values))
         return;
+    Restart *restart = simulation_plan_restart(simulation);
     move_body(scratch, simulation->model, body, values, simulation->state);
-    simulation->has_jumped = true;
+    restart->has_jumped[body - simulation->model->bodies] = true;
     hand_to_integrator(simulation);
 }
 
@@ -52,8 +62,16 @@ void set_velocity(Scope *scratch, Simulation *simulation, const Body *body, cons
         fail_input(scratch, stage->place,
                    "body '%s' can have no velocity, since the stage at t = %g is static",
                    body->scene->name, simulation->integrator->state->time);
+    simulation_plan_restart(simulation);
     launch_body(scratch, simulation->model, body, values, simulation->state);
     hand_to_integrator(simulation);
+}
+
+void undo_jumps(Simulation *simulation) {
+    const Restart *restart = simulation->restart;
+    EACH_BODY (simulation->model, body)
+        if (restart->has_jumped[body - simulation->model->bodies])
+            set_displacement(restart->scope, simulation, body, restart->u + body->first_node);
 }
 
 static void sum_loads_again(const Simulation *simulation) {
@@ -67,10 +85,11 @@ static void sum_loads_again(const Simulation *simulation) {
 
 // NULL if the accelerations are to be found anew in any case.
 static const Vec3 *imbalance_before(Scope *scratch, const Simulation *simulation) {
-    return simulation->must_restart ? NULL : integrator_imbalance(scratch, simulation->integrator);
+    return simulation->restart ? NULL : integrator_imbalance(scratch, simulation->integrator);
 }
 
 static void follow_new_loads(Scope *scratch, Simulation *simulation, const Vec3 *before) {
+    note_steering(simulation);
     simulation->model->loads->is_changed = true;
     sum_loads_again(simulation);
     if (before)
@@ -93,16 +112,27 @@ void set_load_factor(Scope *scratch, Simulation *simulation, int load, double fa
 
 // A new spring makes any matrix that was kept stale, and may shorten the stable step.
 void set_tether(Simulation *simulation, const Body *body, Tether tether) {
+    note_steering(simulation);
     if (!tethers_set(simulation->model, body, tether))
         return;
     integrator_forget(simulation->integrator);
-    simulation->must_restart |= stage_is_explicit(simulation->integrator->stage);
+    if (stage_is_explicit(simulation->integrator->stage))
+        simulation_plan_restart(simulation);
 }
 
-void resume_interventions(const Simulation *simulation) {
+static void drop_changed_loads(Loads *loads) {
+    model_clear_field(loads->model, loads->outside);
+    for (int l = 0; l < loads->model->scene->load_count; l++)
+        loads->items[l].factor = 1;
+}
+
+void resume_interventions(Simulation *simulation) {
     const Model *model = simulation->model;
+    simulation_drop_restart(simulation);
     const bool is_pulled = tethers_resume(model);
-    if (model->loads->is_changed)
+    if (simulation->is_steered && !model->loads->is_changed)
+        drop_changed_loads(model->loads);
+    if (simulation->is_steered || model->loads->is_changed)
         sum_loads_again(simulation);
     if (model->loads->is_changed || is_pulled)
         note(simulation->scope,

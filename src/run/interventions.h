@@ -12,6 +12,9 @@ void set_position(Scope *scratch, Simulation *simulation, const Body *body, cons
 void set_displacement(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
 void set_velocity(Scope *scratch, Simulation *simulation, const Body *body, const Vec3 *values);
 
+// While a restart is planned: puts the bodies back where they were before it.
+void undo_jumps(Simulation *simulation);
+
 // These act from now on, and so the accelerations jump with them.
 void set_outside_force(Scope *scratch, Simulation *simulation, const Body *body,
                        const Vec3 *values);
@@ -20,5 +23,5 @@ void set_load_factor(Scope *scratch, Simulation *simulation, int load, double fa
 // This is as it will be at the end of the next step, since a stiff spring must not jump.
 void set_tether(Simulation *simulation, const Body *body, Tether tether);
 
-// After a checkpoint was read, which may hold the last three.
-void resume_interventions(const Simulation *simulation);
+// After a checkpoint was read. What it holds of these takes the place of all that was set before.
+void resume_interventions(Simulation *simulation);

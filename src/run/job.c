@@ -3,6 +3,7 @@
 #include "base/timer.h"
 #include "model/clock.h"
 #include "parallel/binding.h"
+#include "run/interventions.h"
 #include "run/resume.h"
 #include "run/start.h"
 
@@ -10,13 +11,14 @@ struct Job {
     Simulation *simulation;
     PliantObserver observer;
     PliantRunOptions options;
-    Recorder *recorder; // once it was opened
+    Recorder *recorder; // once it was opened with a folder or a checkpoint
     Scope *claim;       // holds the folder's lock, and is NULL unless the job writes there
     Alarm alarm;
     double first_time, first_wall_time;
     const char *ending; // NULL, or why no step can follow
     double goal_time;   // of the call under way
     int64_t goal_step;
+    bool has_stepped;
 };
 
 static const char FINISHED[] = "has reached its end";
@@ -127,33 +129,49 @@ static void take_up_options(void *argument) {
         end_job(job, FINISHED);
     else if (course_is_over(simulation->course))
         finish(job);
-    else
-        warn_of_crowding(simulation->scope, &simulation->team);
 }
 
 static const char *copy_of(Scope *scope, const char *text) {
     return text ? scope_format(scope, "%s", text) : NULL;
 }
 
-void job_open(Job *job, const PliantRunOptions *options) {
-    Simulation *simulation = job->simulation;
-    Scope *scope = simulation->scope;
-    require_going(job);
+static void refuse_options(const Job *job, const PliantRunOptions *options) {
+    Scope *scope = job->simulation->scope;
     refuse_contradictions(scope, options);
-    if (job->recorder)
+    if (job->options.folder || job->options.from)
         fail_input(scope, (Place){0},
                    "the run was opened already; pliant_advance() goes on with it");
+    if ((options->folder && !*options->folder) || (options->from && !*options->from))
+        fail_input(scope, (Place){0}, "the name of the folder or the checkpoint is empty");
     if (options->resume && !options->folder)
         fail_input(scope, (Place){0}, "`resume` needs the folder of the run");
     if ((options->resume || options->from) && state_of(job)->step > 0)
         fail_input(scope, (Place){0},
                    "a checkpoint cannot be read after steps; load the scene again");
+}
+
+// A refusal changes nothing, unless a checkpoint may have been read.
+void job_open(Job *job, const PliantRunOptions *options) {
+    Simulation *simulation = job->simulation;
+    Scope *scope = simulation->scope;
+    require_going(job);
+    refuse_options(job, options);
     job->options = *options;
     job->options.folder = copy_of(scope, options->folder);
     job->options.from = copy_of(scope, options->from);
-    job->recorder = recorder_create(simulation, job->options.folder);
+    if (!job->recorder && (options->folder || options->from))
+        job->recorder = recorder_create(simulation, NULL);
+    if (job->recorder)
+        job->recorder->folder = job->options.folder;
     job->alarm = alarm_create(simulation->model, options);
-    attempt_or_end(job, take_up_options);
+    const Outcome outcome = attempt(scope, take_up_options, job);
+    if (outcome != SUCCESS && outcome != SYSTEM_FAULT) {
+        phase_end(simulation->phases, PHASE_OUTPUT);
+        end_job(job, options->resume || options->from ? "has failed" : NULL);
+        job->options = (PliantRunOptions){0};
+    }
+    if (outcome != SUCCESS)
+        fail_again(scope);
 }
 
 // Without a folder it does all the same what bears on the steps that follow.
@@ -217,10 +235,11 @@ static _Noreturn void wind_up_failure(Job *job, Outcome outcome) {
     course_drop_plan(simulation->course);
     simulation_show(simulation);
     model_set_time(simulation->model, simulation->state->time, 0);
-    simulation->must_restart = !job->claim;
-    if (!job->claim)
+    if (!job->claim) {
+        simulation_plan_restart(simulation);
         fail_solve(scope, "%s. The state is the last good one, at t = %g", message,
                    simulation->state->time);
+    }
     const bool is_suspect = simulation->integrator->trouble.is_instability;
     if (is_suspect)
         checkpoint_write_failed(&job->recorder->subject, job->recorder->folder);
@@ -234,12 +253,18 @@ static _Noreturn void wind_up_failure(Job *job, Outcome outcome) {
                           : " and checkpoint");
 }
 
-static void announce_stop(const Job *job) {
+// Without a folder there is nothing to wind up, and the run may go on.
+static void stop_short(Job *job) {
     const int64_t step = state_of(job)->step;
-    note(job->simulation->scope, "%s, so the run stops%s at step %lld%s",
-         job->alarm.urge == URGE_SIGNAL ? "a signal came" : "the wall time is nearly over",
-         job->options.folder ? " with a checkpoint" : "", (long long)step,
-         step > job->recorder->first_step ? "" : ", having gained none");
+    const char *cause =
+        job->alarm.urge == URGE_SIGNAL ? "a signal came" : "the wall time is nearly over";
+    job->alarm.urge = URGE_NONE;
+    alarm_poll_soon(&job->alarm);
+    if (!job->claim)
+        return;
+    finish(job);
+    note(job->simulation->scope, "%s, so the run stops with a checkpoint at step %lld%s", cause,
+         (long long)step, step > job->recorder->first_step ? "" : ", having gained none");
 }
 
 static void go_to_goal(void *argument) {
@@ -247,21 +272,31 @@ static void go_to_goal(void *argument) {
     const Outcome outcome = attempt(job->simulation->scope, take_steps, job);
     if (outcome != SUCCESS)
         wind_up_failure(job, outcome);
-    if (course_is_over(job->simulation->course) || !is_at_goal(job))
+    if (course_is_over(job->simulation->course))
         finish(job);
-    if (!is_at_goal(job))
-        announce_stop(job);
+    else if (!is_at_goal(job))
+        stop_short(job);
 }
 
-bool job_advance(Job *job, double time, int64_t steps) {
+void job_advance(Job *job, double time, int64_t steps) {
+    Simulation *simulation = job->simulation;
     if (job->ending == FINISHED && steps == ANY_NUMBER_OF_STEPS)
-        return true;
+        return;
     require_going(job);
-    simulation_start(job->simulation);
+    simulation_start(simulation);
+    if (!job->has_stepped)
+        warn_of_crowding(simulation->scope, &simulation->team);
+    job->has_stepped = true;
     job->goal_time = time;
     job->goal_step = steps == ANY_NUMBER_OF_STEPS ? steps : state_of(job)->step + steps;
     attempt_or_end(job, go_to_goal);
-    return is_at_goal(job);
+    if (is_at_goal(job))
+        return;
+    Diagnostics *diagnostics = scope_diagnostics(simulation->scope);
+    diagnostics->outcome = STOPPED;
+    snprintf(diagnostics->message, MESSAGE_SIZE, "the run was stopped at t = %g",
+             state_of(job)->time);
+    fail_again(simulation->scope);
 }
 
 void job_expect_change(Job *job) {
@@ -281,10 +316,23 @@ void job_checkpoint(Job *job) {
     write_due(job, (Due){.checkpoint = true});
 }
 
+static void start(void *simulation) {
+    simulation_start(simulation);
+}
+
+// A state that was refused must not cost the run its checkpoint.
 static void close_early(void *argument) {
     Job *job = argument;
-    if (job->claim)
-        simulation_start(job->simulation);
+    Simulation *simulation = job->simulation;
+    const Outcome outcome = job->claim ? attempt(simulation->scope, start, simulation) : SUCCESS;
+    if (outcome != SUCCESS && (outcome != BAD_INPUT || !simulation->restart))
+        fail_again(simulation->scope);
+    if (outcome != SUCCESS) {
+        warn(simulation->scope, "%s; the checkpoint has the bodies where they were before",
+             recover(simulation->scope));
+        undo_jumps(simulation);
+        simulation_start(simulation);
+    }
     finish(job);
 }
 

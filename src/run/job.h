@@ -11,9 +11,9 @@ typedef struct Job Job;
 Job *job_create(Simulation *simulation, PliantObserver observer);
 void job_open(Job *job, const PliantRunOptions *options);
 
-// Steps to a time, or takes so many steps, or ends the run: whichever comes first. False if the job
-// had to stop before that.
-bool job_advance(Job *job, double time, int64_t steps);
+// Steps to a time, or takes so many steps, or ends the run: whichever comes first. If the job has
+// to stop before that, it fails as STOPPED.
+void job_advance(Job *job, double time, int64_t steps);
 #define ANY_NUMBER_OF_STEPS INT64_MAX
 
 // Before the caller changes the state, which is bad input once the job is closed.

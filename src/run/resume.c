@@ -78,7 +78,6 @@ static void take_up(const Recorder *recorder, Restored restored) {
     if (simulation->integrator->model != simulation->model)
         lean_take_up(simulation->integrator->model, simulation->integrator->state, state);
     simulation->has_started = true;
-    simulation->must_restart = simulation->has_jumped = false;
     resume_interventions(simulation);
     course_resume(simulation->course);
     model_set_time(simulation->model, state->time, 0);

@@ -7,6 +7,8 @@
 #include "run/bases.h"
 #include "solve/supports.h"
 
+#include <string.h>
+
 static void destroy_options(void *resource) {
     PetscOptions options = resource;
     (void)PetscOptionsDestroy(&options);
@@ -142,25 +144,54 @@ const Rows *simulation_rows(Simulation *simulation) {
     return simulation->rows;
 }
 
+Restart *simulation_plan_restart(Simulation *simulation) {
+    if (simulation->restart)
+        return simulation->restart;
+    const Model *model = simulation->integrator->model;
+    const State *state = simulation->integrator->state;
+    Scope *scope = scope_open(simulation->scope);
+    simulation_show(simulation);
+    const Restart restart = {scope,
+                             COPY(scope, simulation->state->u, simulation->model->layout->owned),
+                             model_field(scope, model), NEW(scope, bool, model->scene->body_count)};
+    for (Index node = 0; node < model->layout->owned; node++)
+        restart.lead[node] = sub(state->carried[node], state->a[node]);
+    return simulation->restart = COPY(scope, &restart, 1);
+}
+
+void simulation_drop_restart(Simulation *simulation) {
+    if (simulation->restart)
+        scope_close(simulation->restart->scope);
+    simulation->restart = NULL;
+}
+
+// Generalized-α keeps its lead. Without that, a body would be damped whenever any other is set.
 static void restart(void *argument) {
     Simulation *simulation = argument;
-    if (simulation->has_jumped && simulation->has_started) {
+    TimeIntegrator *integrator = simulation->integrator;
+    const SceneStage *stage = integrator->stage;
+    const bool *has_jumped = simulation->restart->has_jumped;
+    if (simulation->has_started &&
+        memchr(has_jumped, true, (size_t)simulation->scene->body_count)) {
         contact_follow_jump(simulation->contact, simulation->state);
-        integrator_follow_jump(simulation->integrator);
+        integrator_follow_jump(integrator, has_jumped);
     }
     course_restart(simulation->course);
+    Vec3 *carried = integrator->state->carried;
+    if (stage == integrator->stage && stage->integrator == GENERALIZED_ALPHA)
+        for (Index node = 0; node < integrator->model->layout->owned; node++)
+            carried[node] = add(carried[node], simulation->restart->lead[node]);
 }
 
 void simulation_start(Simulation *simulation) {
     Scope *scope = simulation->scope;
-    const Outcome outcome =
-        simulation->must_restart ? attempt(scope, restart, simulation) : SUCCESS;
+    const Outcome outcome = simulation->restart ? attempt(scope, restart, simulation) : SUCCESS;
     if (outcome == BAD_INPUT)
         fail_input(scope, (Place){0}, "the run cannot start from the state that was set: %s",
                    recover(scope));
     if (outcome != SUCCESS)
         fail_again(scope);
-    simulation->must_restart = simulation->has_jumped = false;
+    simulation_drop_restart(simulation);
     if (simulation->has_started)
         return;
     simulation_show(simulation);

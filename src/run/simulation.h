@@ -9,6 +9,14 @@
 #include "output/snapshot.h"
 #include "run/course.h"
 
+// How things stood before a program set their motion.
+typedef struct {
+    Scope *scope;
+    const Vec3 *u;
+    Vec3 *lead;       // of the carried acceleration over the true one, in the integrator's model
+    bool *has_jumped; // each body
+} Restart;
+
 typedef struct {
     Scope *scope;
     Phases *phases;
@@ -25,7 +33,8 @@ typedef struct {
     Course *course;
     const Rows *rows; // once they were needed
     bool has_started;
-    bool must_restart, has_jumped; // a program has set the motion, and among that displacements
+    bool is_steered;  // by a program, since it was loaded
+    Restart *restart; // NULL unless the stage is to begin anew
 } Simulation;
 
 // Collective. Meets here all the bad input that can be foreseen, before any result is touched. For
@@ -36,6 +45,10 @@ Simulation *simulation_create(Scope *scope, MPI_Comm comm, const char *path,
 // Collective. Makes a state that no step or checkpoint has left ready to go on from, or refuses it:
 // the first of a run, and one that a program has set.
 void simulation_start(Simulation *simulation);
+
+// Has that begin the stage anew, or no longer. The first is collective.
+Restart *simulation_plan_restart(Simulation *simulation);
+void simulation_drop_restart(Simulation *simulation);
 
 // Collective. The integrator may step a lean model (model/reduced/lean.h). This brings the whole
 // one and its state to where that is.

@@ -3,6 +3,7 @@
 #include "model/clock.h"
 #include "model/constraints/constraints.h"
 #include "model/loads/loads.h"
+#include "model/loads/tethers.h"
 #include "model/reduced/reduced.h"
 #include "model/stepping.h"
 #include "model/tracking/tracking.h"
@@ -83,7 +84,8 @@ static bool is_free(const Implicit *implicit, int b) {
     bool free = implicit->newton->converged || scene->obstacle_count + scene->load_count == 0;
     const Body *body = &implicit->equations.model->bodies[b];
     const Tracker *tracker = tracker_of(implicit->equations.model, body);
-    free &= !has_held_part(body) && !(tracker && tracker->is_solving);
+    free &= !has_held_part(body) && !(tracker && tracker->is_solving) &&
+            !tether_pulls(implicit->equations.model, b);
     for (int c = 0; c < scene->constraint_count; c++)
         free &= scene->constraints[c].body != b || ties_to_body(scene, &scene->constraints[c]) ||
                 !is_later(scene, scene->constraints[c].until, implicit->equations.state->time);

@@ -122,15 +122,16 @@ void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, doubl
     integrator->begun_at = state->time;
 }
 
-void integrator_follow_jump(TimeIntegrator *integrator) {
+void integrator_follow_jump(TimeIntegrator *integrator, const bool *has_jumped) {
     const Model *model = integrator->model;
     const State *state = integrator->state;
     if (!stage_is_explicit(integrator->stage))
         refuse_overstretch(model, state->u);
     const bool moving = integrator->stage->integrator != STATIC;
     terms_start(model, &(Point){state->u, moving ? state->v : NULL}, state->time);
-    if (integrator->implicit)
-        implicit_distrust_contact(integrator->implicit);
+    for (int b = 0; integrator->implicit && b < model->scene->body_count; b++)
+        if (has_jumped[b] && state->jolted[b] > 0)
+            implicit_distrust_contact(integrator->implicit);
 }
 
 const Vec3 *integrator_imbalance(Scope *scope, const TimeIntegrator *integrator) {

@@ -44,7 +44,7 @@ TimeIntegrator *integrator_create(Scope *scope, Model *model, State *state);
 void integrator_begin(TimeIntegrator *integrator, const SceneStage *stage, double stop);
 
 // Before that, if a program has moved bodies in mid-run. A state that cannot be is bad input.
-void integrator_follow_jump(TimeIntegrator *integrator);
+void integrator_follow_jump(TimeIntegrator *integrator, const bool *has_jumped);
 
 // For loads that change in no time. The first gives what each node lacks before the change, and the
 // second makes the accelerations jump by what it lacks beyond that now.

@@ -1,5 +1,7 @@
 """The library through its Python module, on any number of ranks."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pliant
 import pytest
@@ -192,7 +194,7 @@ def test_a_state_that_is_set_is_an_initial_one(write, kind):
 
 
 def test_a_shell_that_is_bent_has_the_energy_of_a_plate(write):
-    """Rolled into a cylinder of radius R, it stores D / (2 R²) per area; its free ends have less."""
+    """Rolled to a radius R, it stores D / (2 R²) per area. Its free ends have less."""
     strip = {"mesh": {"grid": {"min": [0, 0], "max": [0.2, 0.02], "cells": [40, 2]}}}
     with pliant.Simulation(write(scene_of("shell", body=strip))) as simulation:
         body = simulation.bodies["it"]
@@ -310,11 +312,16 @@ def test_a_run_that_is_closed_or_out_of_time_can_be_resumed(write, folder):
     with pliant.Simulation(scene) as simulation:
         simulation.open(out)
         simulation.advance(0.013)
-    with refused("holds the results of an earlier run"), pliant.Simulation(scene) as simulation:
-        simulation.run(out)
+    with pliant.Simulation(scene) as simulation:
+        for name, cause in [(out, "holds the results of an earlier run"), ("", "is empty")]:
+            with refused(cause):
+                simulation.run(name)
+        simulation.run(folder / "other")
     with pytest.raises(pliant.Stopped), pliant.Simulation(scene) as simulation:
         simulation.run(out, resume=True, seconds=1e-9)
     with pliant.Simulation(scene) as simulation:
+        simulation.bodies["it"].force = [0, 0, 1]
+        simulation.bodies["it"].pull(0, [0, 0, 1], 1)
         simulation.open(out, resume=True)
         assert simulation.time == 0.013
         simulation.advance()
@@ -361,6 +368,67 @@ def test_what_cannot_be_is_refused_and_harms_nothing(write):
         solid.displacement = 0
         simulation.advance()
         assert simulation.measure("kinetic") == simulation.measure("elastic") == 0
+
+
+def test_a_refused_state_does_not_cost_the_checkpoint(write, folder):
+    body = {"material": RUBBER | {"model": "neo-hookean"}}
+    scene = write(scene_of("solid", body=body, gravity=[0, 0, -1]))
+    with refused("inverts"), pliant.Simulation(scene) as simulation:
+        simulation.open(folder / "out")
+        simulation.advance(0.01)
+        simulation.bodies["it"].position = -simulation.bodies["it"].points
+        simulation.step()
+    with pliant.Simulation(scene) as simulation:
+        simulation.open(folder / "out", resume=True)
+        assert simulation.steps == 2
+        simulation.advance()
+        assert_allclose(simulation.bodies["it"].displacement[:, 2], -(0.04**2) / 2)
+
+
+def test_a_rigid_body_s_masses_have_its_centre_and_it_can_be_put_back(write, folder):
+    corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\n"
+    faces = "f 1 4 3 2\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
+    if MPI.COMM_WORLD.rank == 0:
+        (folder / "peak.obj").write_text(corners + faces)
+    peaks = {"mesh": "peak.obj", "copies": [{"scale": 1}, {"scale": 2, "translate": [3, 0, 0]}]}
+    with pliant.Simulation(write(scene_of("rigid", body=peaks))) as simulation:
+        body = simulation.bodies["it"]
+        body.force = np.outer(body.mass, [10, 0, 0])
+        simulation.advance(0.02)
+        assert_allclose(body.displacement - [10 * 0.02**2 / 2, 0, 0], 0, atol=1e-12)
+        with refused("would deform"):
+            body.position = 1.1 * body.points + [100, 0, 0]
+        body.position = body.points
+        assert_allclose(body.displacement, 0, atol=1e-12)
+
+
+def test_steering_one_body_leaves_another_alone(write):
+    bodies = {
+        "it": BODIES["solid"] | {"initial": {"velocity": [0, 0, "x"]}},
+        "far": BODIES["rigid"],
+    }
+    scene = write(scene_of("solid", bodies=bodies, constraints=WALL))
+    with pliant.Simulation(scene) as plain, pliant.Simulation(scene) as steered:
+        plain.advance()
+        while not steered.finished:
+            steered.bodies["far"].displacement = [steered.time, 0, 0]
+            steered.step()
+        expected = plain.bodies["it"].displacement
+        assert_allclose(steered.bodies["it"].displacement, expected, atol=1e-6 * expected.max())
+
+
+def test_a_stiff_pull_gives_no_energy_with_one_newton_step(write):
+    scene = write(scene_of("rigid", solver={"newton_steps": 1}))
+    with pliant.Simulation(scene, {"time.end": 0.2}) as simulation:
+        body = simulation.bodies["it"]
+        body.pull(0, [0, 0, 0.001], 1e6)
+        simulation.advance()
+        assert simulation.measure("kinetic") < 1e6 * 0.001**2 / 2
+
+
+def test_only_the_main_thread_steps(write):
+    with ThreadPoolExecutor() as pool, refused("only the main thread"):
+        pool.submit(pliant.Simulation, write(scene_of("solid"))).result()
 
 
 def test_modes_are_given_and_stored(write, folder):

@@ -37,8 +37,8 @@ static void accelerate(Pliant *pliant, double acceleration) {
     for (long long k = 0; k < force.rows; k++)
         force.values[3 * k] = acceleration * mass.values[k];
     CHECK_OK(pliant, pliant_set(pliant, "block", "force", &force));
-    pliant_free(&mass);
-    pliant_free(&force);
+    pliant_free_array(&mass);
+    pliant_free_array(&force);
 }
 
 // Two groups of ranks run different scenes at once, for different numbers of steps.
@@ -55,13 +55,14 @@ static void test_groups(int rank) {
     CHECK_NEAR(measure(pliant, "px"), MASS * acceleration * time, 1e-9);
     pliant_destroy(pliant);
 
-    pliant = load_block(group, NULL);
+    pliant = pliant_create(group, (PliantObserver){0});
+    MPI_Comm_free(&group);
+    CHECK_OK(pliant, pliant_load(pliant, "block.yaml", NULL, 0));
     CHECK_OK(pliant, pliant_run(pliant, &(PliantRunOptions){.folder = folder, .resume = true}));
     CHECK(!pliant_can_step(pliant) && pliant_progress(pliant).start == time);
     CHECK_NEAR(measure(pliant, "px"), MASS * acceleration * 0.1, 1e-9);
     CHECK_REFUSED(pliant, pliant_step(pliant), "has reached its end, at t = 0.1");
     pliant_destroy(pliant);
-    MPI_Comm_free(&group);
 }
 
 static bool program_has_option(const char *name) {
@@ -109,7 +110,7 @@ static void test_errors(int rank) {
     CHECK_REFUSED(pliant, pliant_set(pliant, "block", "velocity", &array), "not a finite number");
     array.values[0] = 1;
     CHECK_OK(pliant, pliant_set(pliant, "block", "velocity", &array));
-    pliant_free(&array);
+    pliant_free_array(&array);
     CHECK_OK(pliant, pliant_pull(pliant, "block", 7, (double[]){0, 0, 0.01}, 100));
     CHECK_OK(pliant, pliant_step(pliant));
     CHECK(!strcmp(pliant_message(pliant), ""));

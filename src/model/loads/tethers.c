@@ -184,11 +184,19 @@ bool tethers_set(const Model *model, const Body *body, Tether tether) {
     return is_new;
 }
 
+bool tether_pulls(const Model *model, int body) {
+    return model->tethers->springs[body].tether.stiffness > 0;
+}
+
 bool tethers_resume(const Model *model) {
     bool pulls = false;
-    for (int b = 0; b < spring_count(model); b++) {
-        find_vertex(model, &model->bodies[b], &model->tethers->springs[b]);
-        pulls |= model->tethers->springs[b].tether.stiffness > 0;
+    for (int b = 0; b < model->scene->body_count; b++) {
+        Spring *spring = &model->tethers->springs[b];
+        if (model->tethers->is_used)
+            find_vertex(model, &model->bodies[b], spring);
+        else
+            spring->tether = (Tether){0};
+        pulls |= tether_pulls(model, b);
     }
     return pulls;
 }

@@ -13,8 +13,11 @@ typedef struct {
 // Adds the term. A lean model gets the springs of the whole one.
 void add_tethers(Model *model);
 
+bool tether_pulls(const Model *model, int body);
+
 // Both collective, and for the whole model. The first tells if more than the target has changed.
-// The second follows the reading of a checkpoint, and tells if any spring pulls.
+// The second follows the reading of a checkpoint, and lets go of any that it lacks, and tells if
+// one pulls.
 bool tethers_set(const Model *model, const Body *body, Tether tether);
 bool tethers_resume(const Model *model);
 

@@ -86,7 +86,7 @@ void add_rigid_term(Model *model) {
 }
 
 // The vertices have what the expressions give. They may be off by the digits of a typed sine.
-static void follow_masses(const Model *model, Vec3 *field, const char *name, bool is_initial) {
+static void follow_masses(const Model *model, Vec3 *field, const char *name) {
     Scope *scratch = scope_open(model->scope);
     const Vec3 *asked = COPY(scratch, field, model->layout->owned);
     rigids_spread(model, field);
@@ -97,13 +97,10 @@ static void follow_masses(const Model *model, Vec3 *field, const char *name, boo
         team_max(model->team, &largest, 1);
         for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
             if (!(norm(sub(field[node], asked[node])) <= 1e-2 * largest))
-                complain(model->scope, model_node_id(model, node),
-                         is_initial ? body->scene->initial.place : (Place){0},
-                         "the %s %s would deform %s, which is rigid; give %s",
-                         is_initial ? "initial" : "new", name, model_spot(model, node).text,
-                         is_initial
-                             ? "a uniform one, with `transform` or `angular_velocity` for a turn"
-                             : "that of a shift and a turn");
+                complain(model->scope, model_node_id(model, node), body->scene->initial.place,
+                         "the initial %s would deform %s, which is rigid; give a uniform one, with "
+                         "`transform` or `angular_velocity` for a turn",
+                         name, model_spot(model, node).text);
     }
     scope_close(scratch);
 }
@@ -115,9 +112,7 @@ static bool is_mirrored(const RigidShape *shape, const Quartet *u) {
 }
 
 // A mirror image is left at rest, and so is refused.
-void rigids_start(const Model *model, State *state, bool is_initial) {
-    if (model->part_total == 0)
-        return;
+void rigids_make_rigid(const Model *model, State *state) {
     EACH_OWN_PART (model, part) {
         const Quartet asked = part_values(part, state->u), rate = part_values(part, state->v);
         const Quartet u =
@@ -128,6 +123,12 @@ void rigids_start(const Model *model, State *state, bool is_initial) {
         for (int k = 0; k < MASSES; k++)
             state->v[part->home.node + k] = add(quartet_mean(&rate), cross(spin, arms.at[k]));
     }
-    follow_masses(model, state->u, "displacement", is_initial);
-    follow_masses(model, state->v, "velocity", is_initial);
+}
+
+void rigids_start(const Model *model, State *state) {
+    if (model->part_total == 0)
+        return;
+    rigids_make_rigid(model, state);
+    follow_masses(model, state->u, "displacement");
+    follow_masses(model, state->v, "velocity");
 }

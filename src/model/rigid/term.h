@@ -5,5 +5,7 @@
 
 void add_rigid_term(Model *model);
 
-// Collective. Makes a state rigid, and complains of one that is far from it.
-void rigids_start(const Model *model, State *state, bool is_initial);
+// Gives the masses of this rank's parts the nearest rigid displacements and velocities.
+void rigids_make_rigid(const Model *model, State *state);
+// Collective. The same, with the vertices following, and complains of a start that is far from it.
+void rigids_start(const Model *model, State *state);

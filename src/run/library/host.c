@@ -28,15 +28,22 @@ PliantStatus pliant_initialize(void) {
 void pliant_finalize(void) {
     if (has_started_petsc && host_is_running())
         (void)PetscFinalize();
-    if (has_started_mpi)
+    if (has_started_mpi && mpi_is_running())
         MPI_Finalize();
     has_started_mpi = has_started_petsc = false;
+}
+
+bool mpi_is_running(void) {
+    int has_started, has_ended;
+    MPI_Initialized(&has_started);
+    MPI_Finalized(&has_ended);
+    return has_started && !has_ended;
 }
 
 bool host_is_running(void) {
     PetscBool is_running = PETSC_FALSE;
     (void)PetscInitialized(&is_running);
-    return is_running;
+    return is_running && mpi_is_running();
 }
 
 // Meanwhile PETSc returns its errors without printing a trace, and numbers have a decimal point.

@@ -14,7 +14,8 @@ typedef struct {
     bool has_own_options;
 } HostSettings;
 
-// Whether MPI and PETSc are, without which nothing below may be called.
+bool mpi_is_running(void);
+// Whether PETSc is too, without which nothing below may be called.
 bool host_is_running(void);
 
 // `options` is NULL to keep the program's.

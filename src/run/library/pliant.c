@@ -25,12 +25,14 @@ Pliant *pliant_create(MPI_Comm comm, PliantObserver observer) {
         free(pliant);
         return NULL;
     }
-    int rank = 0, has_mpi;
-    MPI_Initialized(&has_mpi);
-    if (has_mpi && comm != MPI_COMM_NULL)
-        MPI_Comm_rank(comm, &rank);
+    int rank = 0;
+    MPI_Comm own = MPI_COMM_NULL;
+    if (mpi_is_running() && comm != MPI_COMM_NULL) {
+        MPI_Comm_dup(comm, &own);
+        MPI_Comm_rank(own, &rank);
+    }
     *pliant = (Pliant){.scope = scope,
-                       .comm = comm,
+                       .comm = own,
                        .observer = rank == 0 ? observer : (PliantObserver){0},
                        .locale = locale};
     pliant->diagnostics.log = pliant->observer.log ? pass_on_log : NULL;
@@ -60,6 +62,8 @@ void pliant_destroy(Pliant *pliant) {
         (pliant->loaded && make_call(pliant, unload, NULL) != PLIANT_OK))
         return;
     (void)PetscOptionsDestroy(&pliant->options);
+    if (pliant->comm != MPI_COMM_NULL && mpi_is_running())
+        MPI_Comm_free(&pliant->comm);
     scope_close(pliant->scope);
     freelocale(pliant->locale);
     free(pliant);
@@ -100,7 +104,9 @@ static void prepare_host(void *argument) {
         fail_input(pliant->scope, (Place){0},
                    "PETSc is not running; call pliant_initialize() first");
     if (pliant->comm == MPI_COMM_NULL)
-        fail_input(pliant->scope, (Place){0}, "the communicator is MPI_COMM_NULL on this rank");
+        fail_input(
+            pliant->scope, (Place){0},
+            "pliant_create() got MPI_COMM_NULL on this rank, or came before MPI had started");
     if (!pliant->options)
         PETSC(pliant->scope, PetscOptionsCreate(&pliant->options));
 }

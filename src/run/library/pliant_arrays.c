@@ -1,6 +1,7 @@
 // The public interface: arrays out of the bodies, and into them.
 #include "model/inertia.h"
 #include "model/reduced/reduced.h"
+#include "model/rigid/fit.h"
 #include "output/arrays.h"
 #include "run/interventions.h"
 #include "run/library/handle.h"
@@ -8,14 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Those of a rigid body are equal shares of its mass.
 static const double *vertex_masses(Scope *scope, const Model *model, const Body *body) {
-    if (body->reduction)
-        return body->reduction->weights;
-    double *masses = inertia_weights(scope, model);
-    for (Index node = body->first_node; is_rigid(body) && node < body->end_node; node++)
-        masses[node] = body->mass / (double)body->piece.vertex_total;
-    return masses + body->first_node;
+    return body->reduction  ? body->reduction->weights
+           : is_rigid(body) ? rigid_vertex_masses(scope, model, body)
+                            : inertia_weights(scope, model) + body->first_node;
 }
 
 // All that does not change with the steps. The first of a name counts.
@@ -127,6 +124,9 @@ static void get(Pliant *pliant, Scope *scope, const void *arguments) {
     require_argument(scope, request->name, "name");
     require_argument(scope, request->array, "array");
     require_agreement(scope, &simulation->team, request->extent, "extent");
+    if (request->extent != PLIANT_WHOLE && request->extent != PLIANT_SHARE)
+        fail_input(scope, (Place){0},
+                   "the argument `extent` is neither PLIANT_WHOLE nor PLIANT_SHARE");
     const int index = find_body(scope, simulation->scene, request->body, true);
     const Array array =
         find_array(scope, simulation, &simulation_rows(simulation)[index], request->name);
@@ -140,7 +140,7 @@ PliantStatus pliant_get(Pliant *pliant, const char *body, const char *name, Plia
     return make_call(pliant, get, &(Request){body, name, extent, array});
 }
 
-void pliant_free(PliantArray *array) {
+void pliant_free_array(PliantArray *array) {
     if (!array)
         return;
     free(array->values);

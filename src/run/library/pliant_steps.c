@@ -35,7 +35,8 @@ PliantStatus pliant_load(Pliant *pliant, const char *scene, const char *const *o
 
 static void vibrate(Pliant *pliant, Scope *scope, const void *arguments) {
     const PliantModeOptions *options = ((const SceneArguments *)arguments)->mode_options;
-    require_argument(scope, options ? options->folder : NULL, "options->folder");
+    if (!options || !options->folder || !*options->folder)
+        fail_input(scope, (Place){0}, "the modes need the name of a folder");
     find_and_write_modes(read_scene(pliant, arguments, FOR_MODES), options);
 }
 
@@ -65,19 +66,18 @@ PliantStatus pliant_describe(Pliant *pliant, FILE *stream, bool json) {
 }
 
 static void open_run(Pliant *pliant, Scope *scope, const void *options) {
-    require_argument(scope, options, "options");
+    (void)scope;
     changing_simulation(pliant);
     job_open(pliant->job, options);
 }
 
 PliantStatus pliant_open(Pliant *pliant, const PliantRunOptions *options) {
-    return make_call(pliant, open_run, options);
+    return make_call(pliant, open_run, options ? options : &(PliantRunOptions){0});
 }
 
 typedef struct {
     double time;
     int64_t steps;
-    bool *is_reached;
 } Goal;
 
 static void advance(Pliant *pliant, Scope *scope, const void *arguments) {
@@ -89,21 +89,15 @@ static void advance(Pliant *pliant, Scope *scope, const void *arguments) {
         fail_input(scope, (Place){0}, "the run is at t = %.15g, and cannot go back to %.15g", now,
                    goal->time);
     forget_readings(pliant);
-    *goal->is_reached = job_advance(pliant->job, goal->time, goal->steps);
-}
-
-static PliantStatus go_to(Pliant *pliant, double time, int64_t steps) {
-    bool is_reached = false;
-    const PliantStatus status = make_call(pliant, advance, &(Goal){time, steps, &is_reached});
-    return status == PLIANT_OK && !is_reached ? PLIANT_STOPPED : status;
+    job_advance(pliant->job, goal->time, goal->steps);
 }
 
 PliantStatus pliant_step(Pliant *pliant) {
-    return go_to(pliant, INFINITY, 1);
+    return make_call(pliant, advance, &(Goal){INFINITY, 1});
 }
 
 PliantStatus pliant_advance(Pliant *pliant, double time) {
-    return go_to(pliant, time, ANY_NUMBER_OF_STEPS);
+    return make_call(pliant, advance, &(Goal){time, ANY_NUMBER_OF_STEPS});
 }
 
 PliantStatus pliant_run(Pliant *pliant, const PliantRunOptions *options) {
