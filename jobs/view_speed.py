@@ -57,7 +57,7 @@ def per_second(records: list[dict[str, float]], amount: float) -> float:
 
 def measure(browser: Any, name: str, round_trip: int, options: argparse.Namespace) -> float:
     """Prints a row, and gives its rate of states drawn."""
-    settings = [f"--set={setting}" for setting in options.set]
+    settings = [f"--set={setting}" for setting in ("time.end=1000", *options.set)]
     with ExitStack() as stack:
         viewer = stack.enter_context(start_viewer(INPUT / f"{name}.yaml", *settings))
         stack.callback(viewer.terminate)

@@ -157,8 +157,8 @@ def test_replay_shows_each_frame_and_follows_a_job(tmp_path, fall):
 
     finer = "bodies.cube.mesh.box.cells=[3, 3, 3]"
     pliant("run", scene, "-o", folder, "--overwrite", "--set", finer)
-    client.until(lambda: len(client.points("cube")) == 56).until_phase("ended")
-    assert client.status["frames"] == 11
+    client.until(lambda: len(client.points("cube")) == 56)
+    client.until(lambda: client.status["frames"] == 11).until_phase("ended").until_step(10)
     (folder / "summary.json").write_text(json.dumps({"status": "running"}))
     client.until_phase("waiting")
 
@@ -259,7 +259,8 @@ def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):
     viewer = start_viewer(path, "--set", setting, "--speed", "max")
     client = Client(viewer.url).until_phase("ended")
     client.send("play")
-    assert "cube" in client.until_phase("failed").status["failure"]
+    failure = client.until_phase("failed").status["failure"]
+    assert "'cube'" in failure and "checkpoint" not in failure
 
     path.write_text("gravity: [0, 0, 0]\nbodies: {cube: {tpye: solid}}\n")
     client.send("restart")
@@ -270,6 +271,17 @@ def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):
     os.kill(family_of(viewer.pid)[-1], signal.SIGKILL)
     client.send("play")
     assert "the solver ended with status -9" in client.until_phase("failed").status["failure"]
+
+
+def test_restart_ends_a_step_that_never_would(tmp_path):
+    viewer = start_viewer(write_scene(tmp_path, FALLING), "--paused")
+    client, stuck = Client(viewer.url).until_phase("paused"), family_of(viewer.pid)[1]
+    os.kill(stuck, signal.SIGSTOP)
+    client.send("step")
+    client.until_phase("pausing").send("restart")
+    client.until_phase("loading").until_phase("paused")
+    assert stuck not in family_of(viewer.pid)
+    assert step(client, 1).state["time"] == 0.01
 
 
 def test_bad_input_is_refused_before_anything_is_served(tmp_path, fall, capsys, monkeypatch):

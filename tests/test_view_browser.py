@@ -27,10 +27,10 @@ def browser():
 
 
 def blue(browser):
-    """The places of the pixels that have the first body's colour, between the texts."""
+    """The places of the pixels that have the first body's colour, beside the texts."""
     red, _, blue = np.moveaxis(np.asarray(browser.picture(), dtype=int), 2, 0)
-    rows, columns = np.nonzero((blue - red)[100:360] > 35)
-    return np.column_stack([columns, rows + 100])
+    rows, columns = np.nonzero((blue - red)[:360, 200:] > 35)
+    return np.column_stack([columns + 200, rows])
 
 
 def choose(browser, menu, value):
@@ -97,6 +97,11 @@ def test_replay_through_a_tunnel_has_colours_and_keeps_names_as_text(browser, tm
         # Viridis goes from blue to yellow.
         assert wall[2] > wall[1] and tip[1] > 2 * tip[2]
         assert browser.text("low") == "0"
+        browser.ask("viewer.link.socket.close()")
+        browser.until_phase("disconnected")
+        browser.until_phase("paused")
+        until(lambda: browser.ask("viewer.state"))
+        assert np.array_equal(browser.place_of(35), ends[1])
 
 
 def test_message_about_a_scene_stays_text(browser, tmp_path):

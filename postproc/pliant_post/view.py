@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda number, _: sys.exit(128 + number))
     with closing(open_source(arguments)) as source:
-        source.restart(lambda: None)
+        source.restart()
         if arguments.field not in (known := [*source.fields, "none"]):
             fault = f"has no field {arguments.field!r}, only {', '.join(known)}"
             raise BadInput(f"{source.path} {fault}")

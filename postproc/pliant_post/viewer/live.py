@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from pliant_post.errors import warn
+from pliant_post.errors import Failure, warn
 from pliant_post.frames import Frame, opened, read_field, read_position, read_skin
 from pliant_post.results import Numbers
 from pliant_post.viewer.ranks import Ranks
@@ -55,6 +55,7 @@ class Live:
         self.folder = Path(self.private.name, "results")
         self.ranks: Ranks | None = None
         self.warnings: list[str] = []
+        self.meanwhile: Callable[[], None] = lambda: None
 
     def close(self) -> None:
         with self.private:
@@ -65,13 +66,13 @@ class Live:
         assert self.ranks
         return self.ranks.ask(order, *arguments)
 
-    def restart(self, meanwhile: Callable[[], None]) -> None:
+    def restart(self) -> None:
         """In new processes, which read the scene again."""
         if self.ranks:
             self.ranks.close()
         shutil.rmtree(self.folder, ignore_errors=True)
         self.warnings, self.field = [], "none"
-        self.ranks = Ranks(self.rank_count, Path(self.private.name), meanwhile)
+        self.ranks = Ranks(self.rank_count, Path(self.private.name), lambda: self.meanwhile())
         self.masses: dict[str, Numbers] = self.ask("open", self.path, self.overrides, self.folder)
         self.stages, self.end_key = read_stages(self.folder)
         start = Replay(self.folder, 1)
@@ -86,6 +87,9 @@ class Live:
         shown = ("position", "material_frame", self.field.partition(".")[0])
         wanted = {name: [a for a in arrays if a in shown] for name, arrays in self.arrays.items()}
         report = self.ask("advance", steps, spring, wanted)
+        for name, group in report["groups"].items():
+            if not np.isfinite(group["position"]).all():
+                raise Failure(f"the motion of {name!r} blew up by t = {report['time']:g}")
         self.time, self.step = report["time"], report["step"]
         self.is_finished, self.groups = report["finished"], report["groups"]
         for line in report["warnings"]:
@@ -119,7 +123,7 @@ class Live:
             self.held = None
         clock, time, step = monotonic(), self.time, self.step
         self.exchange(steps, spring)
-        if self.step > step:
+        if self.step > step and self.time > time:  # Unstable automatic steps are taken back.
             self.step_length = (self.time - time) / (self.step - step)
             self.step_cost = (monotonic() - clock) / (self.step - step)
 

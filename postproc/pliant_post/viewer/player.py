@@ -50,6 +50,7 @@ class Player:
         self.set_scene(0)
         self.show()
         self.post_status()
+        source.meanwhile = self.meanwhile
 
     def set_scene(self, serial: int) -> None:
         self.scenery = Scenery(self.source, serial, self.settings.up)
@@ -75,7 +76,7 @@ class Player:
             return "loading"
         if self.settings.is_paused:
             return "pausing" if self.activity else "paused"
-        return self.source.halt() or "running"
+        return (None if self.pull else self.source.halt()) or "running"
 
     def post_status(self) -> None:
         settings, last = self.settings, self.board.messages.get("status")
@@ -138,7 +139,8 @@ class Player:
         self.wants_restart = self.wants_more = False
         self.failure = self.pull = self.palette = None
         self.activity, self.steps_asked = "loading", 0
-        self.source.restart(self.meanwhile)
+        self.post_status()
+        self.source.restart()
         self.due = monotonic()
         self.show()
 

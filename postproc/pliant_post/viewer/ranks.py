@@ -19,6 +19,7 @@ from pliant_post.programs import first_complaint
 
 GLANCE = 0.05  # seconds between calls of `meanwhile`
 GRACE = 0.5  # seconds for idle ranks to end by themselves
+LAST_GRACE = 3  # seconds for mpirun to end the others
 WORKER = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from pliant_post.viewer.worker import main; main(sys.argv[1])"
@@ -91,7 +92,8 @@ class Ranks:
         self.listener.close()
         for connection in self.connections:
             connection.close()
-        with suppress(TimeoutExpired):
-            self.process.wait(GRACE)
-        self.process.terminate()
+        for seconds, end in ((GRACE, self.process.terminate), (LAST_GRACE, self.process.kill)):
+            with suppress(TimeoutExpired):
+                self.process.wait(seconds)
+            end()
         self.process.wait()

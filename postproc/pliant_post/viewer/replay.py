@@ -27,6 +27,7 @@ def version_of(path: Path) -> tuple[int, int]:
 
 class Replay:
     is_live = False
+    meanwhile: Callable[[], None]
 
     def __init__(self, folder: Path, magnify: float) -> None:
         self.path, self.magnify = folder, magnify
@@ -85,7 +86,7 @@ class Replay:
         self.step = min(frame, len(self.series.times) - 1)
         self.time = float(self.series.times[self.step])
 
-    def restart(self, meanwhile: Callable[[], None]) -> None:
+    def restart(self) -> None:
         self.seek(0)
 
     def advance(self, span: float, pull: Pull | None) -> None:

@@ -37,9 +37,10 @@ class Source(Protocol):
     fields: list[str]
     time: float
     step: int  # or frame
+    meanwhile: Callable[[], None]  # the player sets it, and any long wait calls it now and then
 
-    def restart(self, meanwhile: Callable[[], None]) -> None:
-        """Goes to the start, also the first time. Any long wait calls `meanwhile` now and then."""
+    def restart(self) -> None:
+        """Goes to the start, also the first time."""
 
     def advance(self, span: float, pull: Pull | None) -> None:
         """By one step, or by as many as fill that span of the scene's time and are quick."""

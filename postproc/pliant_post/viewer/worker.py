@@ -69,6 +69,9 @@ class Worker:
     def answer(self, order: str, arguments: tuple[Any, ...]) -> Any:
         try:
             result = getattr(self, order)(*arguments)
+        except pliant.SolveFailed as error:
+            # The rest is about a folder that the user never sees.
+            return pliant.Error(str(error).partition(" The last good state")[0])
         except pliant.Error as error:
             return error
         return result if self.simulation.rank == 0 else None

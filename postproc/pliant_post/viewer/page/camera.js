@@ -3,7 +3,7 @@
 import { add, clamp, combine, cross, dot, pointAt, scale, subtract } from "./vectors.js";
 
 const SLOPE = Math.tan(Math.PI / 12); // of the top of the picture
-const FILL = 0.72; // of the window, which leaves room for the controls and for motion
+const FILL = 0.82; // of the picture, which leaves room for motion
 const TURN = 0.007; // radians for a pixel
 
 export class Camera {

@@ -23,7 +23,7 @@ class Viewer {
       state: (message) => this.takeState(message),
       lost: () => this.loseLink(),
     });
-    addEventListener("resize", () => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(canvas);
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => location.reload());
   }

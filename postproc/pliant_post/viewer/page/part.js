@@ -46,6 +46,7 @@ function smoothingLeaders(pointCount, triangles, normals) {
 export class Part {
   constructor(description, triangles, points) {
     Object.assign(this, description, { triangles, points, shades: [], isStale: true });
+    this.isOpaque = this.look === "body" || this.look === "solid";
     this.normals = faceNormals(points, triangles, new Float32Array(triangles.length));
     this.leaders = smoothingLeaders(points.length / 3, triangles, this.normals);
     this.corners = new Float32Array(CORNER_SIZE * triangles.length);

@@ -26,7 +26,7 @@ function hit(places, triangles, x, y) {
 
 // Gives {part, point}, or null.
 export function pick(parts, camera, x, y) {
-  const opaque = parts.filter(({ look }) => look === "body" || look === "solid");
+  const opaque = parts.filter(({ isOpaque }) => isOpaque);
   const images = opaque.map((part) => ({ part, places: projectAll(camera, part.points) }));
   let front = { depth: Infinity };
   for (const { part, places } of images) {

@@ -1,4 +1,5 @@
-// The two programs: one for surfaces, and one for planes and the shadows on them.
+// The programs for surfaces, and for planes and the shadows on them. They do little for each pixel,
+// since a browser without a graphics card does it on the cores that the solver needs.
 
 // Viridis less its darkest fifth, as in `pliant-post render`.
 export const COLOUR_MAP = [
@@ -31,65 +32,69 @@ precision highp float;
 out vec4 pixel;
 `;
 
-export const SURFACE = {
+// The lights move with the camera, and both sides are lit.
+export const surfaceProgram = (isMapped, hasEdges) => ({
   vertex: `${VERTEX}
-out vec3 facing, corner;
+out vec4 light; // diffuse and glossy, in front and behind
+out vec3 corner;
 out float share;
+
+const vec3 KEY = normalize(vec3(-0.55, 0.55, 0.63)), FILL = normalize(vec3(0.3, -0.3, 0.9));
+const vec3 HALFWAY = normalize(KEY + vec3(0, 0, 1));
+
+vec2 lighting(vec3 n) {
+  float diffuse = 0.52 + 0.05 * n.y + 0.5 * max(dot(n, KEY), 0.0) + 0.17 * max(dot(n, FILL), 0.0);
+  return vec2(diffuse, 0.08 * pow(max(dot(n, HALFWAY), 0.0), 16.0));
+}
 
 void main() {
   gl_Position = project(position);
-  facing = normal * axes / max(length(normal), 1e-30);
+  vec3 n = normal * axes / max(length(normal), 1e-30);
+  light = vec4(lighting(n), lighting(-n));
   corner = vec3(equal(ivec3(gl_VertexID % 3), ivec3(0, 1, 2)));
   share = shade;
 }`,
   fragment: `${FRAGMENT}
-in vec3 facing, corner;
+in vec4 light;
+in vec3 corner;
 in float share;
 uniform vec4 colour;
 uniform sampler2D colourMap;
-uniform float mapped, edges; // 0 or 1
-
-const vec3 KEY = normalize(vec3(-0.55, 0.55, 0.63)), FILL = normalize(vec3(0.3, -0.3, 0.9));
-const vec3 HALFWAY = normalize(KEY + vec3(0, 0, 1));
 const float STOPS = ${COLOUR_MAP.length}.0;
 
 void main() {
-  vec3 n = normalize(gl_FrontFacing ? facing : -facing), base = colour.rgb;
-  if (mapped > 0.0) base = texture(colourMap, vec2((0.5 + (STOPS - 1.0) * share) / STOPS, 0)).rgb;
-  float light = 0.52 + 0.05 * n.y + 0.5 * max(dot(n, KEY), 0.0) + 0.17 * max(dot(n, FILL), 0.0);
-  vec3 lit = base * light + 0.1 * pow(max(dot(n, HALFWAY), 0.0), 32.0);
-  if (edges > 0.0) {
-    vec3 away = corner / fwidth(corner);
-    lit *= 0.55 + 0.45 * min(min(away.x, away.y), min(away.z, 1.0));
-  }
-  pixel = vec4(lit, colour.a);
+  vec2 side = gl_FrontFacing ? light.xy : light.zw;
+#if ${+isMapped}
+  vec3 base = textureLod(colourMap, vec2((0.5 + (STOPS - 1.0) * share) / STOPS, 0), 0.0).rgb;
+#else
+  vec3 base = colour.rgb;
+#endif
+  pixel = vec4(base * side.x + side.y, colour.a);
+#if ${+hasEdges}
+  vec3 away = corner / fwidth(corner);
+  pixel.rgb *= 0.55 + 0.45 * min(min(away.x, away.y), min(away.z, 1.0));
+#endif
 }`,
-};
+});
 
-// A shadow is a surface that the sun flattens into the plane, in a darker tone of the same pattern.
-export const PLANE = {
+// Flattens what it draws into a plane along the sun's rays, in a tone that fades from the origin.
+export const planeProgram = () => ({
   vertex: `${VERTEX}
-uniform vec3 origin, sun;
-uniform mat3 planeAxes;
-uniform float radius;
-out vec3 place; // across the plane in units of its radius, and the height
+uniform mat3 placing;
+uniform vec3 shift, origin, planeNormal, sun;
+uniform float radius, darkness;
+out float tone;
 
 void main() {
-  float height = dot(position - origin, planeAxes[2]);
-  vec3 point = position - height / dot(sun, planeAxes[2]) * sun;
+  vec3 point = placing * position + shift;
+  point -= dot(point - origin, planeNormal) / dot(sun, planeNormal) * sun;
   gl_Position = project(point);
-  place = vec3(((point - origin) * planeAxes).xy / radius, height);
+  tone = darkness * (1.0 - smoothstep(0.4, 1.0, distance(point, origin) / radius));
 }`,
   fragment: `${FRAGMENT}
-in vec3 place;
-uniform float darkness;
+in float tone;
 
 void main() {
-  vec2 cell = 12.0 * place.xy, away = abs(fract(cell) - 0.5) / fwidth(cell);
-  float line = 1.0 - min(min(away.x, away.y), 1.0);
-  float strength = 1.0 - smoothstep(0.35, 1.0, length(place.xy));
-  if (strength == 0.0 || (darkness > 0.0 && place.z < -1e-3)) discard;
-  float tone = strength * (0.07 + 0.05 * line + darkness);
   pixel = vec4(vec3(${BACKGROUND}) - tone * vec3(1.0, 0.97, 0.9), 1);
 }`,
-};
+});
