@@ -188,6 +188,11 @@ def test_gravity_in_all_its_forms(tmp_path, text, expected):
     assert_allclose(mean_gravity(tmp_path, X, 1), expected)
 
 
+def test_gravity_is_found_beside_a_path_of_any_bytes(tmp_path):
+    (tmp_path / "scene.yaml").write_bytes(b'gravity: [0, -1, 0]\nmesh: "/d\xe9/\xc2\x92.obj"\n')
+    assert_allclose(mean_gravity(tmp_path, X, 1), [0, -1, 0])
+
+
 def test_gravity_that_cannot_be_worked_out_is_a_warning(tmp_path, capsys):
     (tmp_path / "scene.yaml").write_text("gravity: [0, 0, t > 1 && t < 2]\n")
     assert not mean_gravity(tmp_path, X, 1).any()

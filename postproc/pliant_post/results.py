@@ -57,6 +57,14 @@ def using_summary(folder: Path) -> Iterator[None]:
         raise BadInput(f"{path}: it is not the summary of a run") from error
 
 
+def read_scene_as_run(folder: Path) -> Any:
+    """All scalars stay text. In a path, what PyYAML would refuse becomes a question mark."""
+    import yaml
+
+    text = (folder / "scene.yaml").read_text(encoding="utf-8", errors="surrogateescape")
+    return yaml.load(yaml.reader.Reader.NON_PRINTABLE.sub("?", text), yaml.BaseLoader)
+
+
 def read_frequencies(folder: Path) -> Numbers | None:
     """Those of modes.csv, or None for a folder that is not of modes."""
     path = folder / "modes.csv"

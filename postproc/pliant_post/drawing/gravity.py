@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pliant_post.errors import warn
-from pliant_post.results import Numbers
+from pliant_post.results import Numbers, read_scene_as_run
 
 # With ** for ^, Pliant's arithmetic reads as Python's. Its logical operators are not followed here.
 OPERATORS: dict[type, Any] = {
@@ -60,16 +60,13 @@ def value_of(given: Any, names: dict[str, float]) -> Any:
 
 def mean_gravity(folder: Path, point: Numbers, end: float) -> Numbers:
     """At a point, over the time up to the end. It is zero if the scene has none."""
-    import yaml
-
-    path = folder / "scene.yaml"
     place = {"pi": math.pi, **dict(zip("xyz", point.tolist(), strict=True))}
     times = (np.arange(SAMPLES) + 0.5) * end / SAMPLES
     try:
-        given = yaml.load(path.read_bytes(), yaml.BaseLoader).get("gravity", ["0"] * 3)
+        given = read_scene_as_run(folder).get("gravity", ["0"] * 3)
         samples = [value_of(given, {**place, "t": time}) for time in times.tolist()]
         return np.asarray(np.mean(samples, axis=0).reshape(3))
     except Exception:  # Whatever the reason, the picture is still worth having.
         cure = "if the wrong side is up, give --up, or --scene-up to export"
-        warn(f"{path}: cannot work out gravity; {cure}")
+        warn(f"{folder / 'scene.yaml'}: cannot work out gravity; {cure}")
         return np.zeros(3)
