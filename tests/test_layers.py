@@ -89,10 +89,10 @@ def test_the_source_keeps_to_its_layers():
 
 
 def test_the_post_processing_keeps_to_its_layers():
-    order = ["drawing", "hair", "plot", "render", "export", "report", "scaling", "viewer", "study"]
+    order = ["drawing", "hair", "plot", "render", "export", "report", "scaling", "view", "study"]
     package = ROOT / "postproc/pliant_post"
     for path in package.rglob("*.py"):
-        home = "viewer" if path.name == "view.py" else path.relative_to(package).parts[0]
+        home = path.relative_to(package).parts[0]
         allowed = order[: order.index(home) + 1] if (package / home).is_dir() else []
         used = re.findall(r"(?:from|import) pliant_post\.(\w+)", path.read_text(encoding="utf-8"))
         assert set(used) & set(order) <= set(allowed), path

@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 import pytest
 from harness import ENVIRONMENT, family_of, pliant, run, write_scene
-from pliant_post.viewer import replay, scenery
+from pliant_post.view import replay, scenery
 from post import launch, refusal
 from viewers import Client, start_viewer, until
 

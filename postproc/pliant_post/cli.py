@@ -1,4 +1,4 @@
-"""The command line. A command is a module with add_arguments(parser) and run(arguments)."""
+"""The command line. NAME/command.py has add_arguments(parser) and run(arguments)."""
 
 import argparse
 import importlib
@@ -12,14 +12,14 @@ from typing import Any, NoReturn, cast
 
 from pliant_post.errors import BadInput, Failure
 
-# Each one's module, which is imported only if it is asked for, and its purpose.
+# Only the module of the command that is asked for gets imported.
 COMMANDS = {
-    "plot": ("plot.command", "energies, probes and reactions against time"),
-    "render": ("render.command", "a picture or a video of the bodies, also shaded as hair"),
-    "report": ("report.command", "one HTML page about a run, which also prints"),
-    "export": ("export.command", "OBJ, PLY or VTU sequences, or animated glTF"),
-    "scaling": ("scaling.command", "tables and plots of how runs scale with ranks and threads"),
-    "view": ("view", "a scene as it runs, or its results, in a browser"),
+    "plot": "energies, probes and reactions against time",
+    "render": "a picture or a video of the bodies, also shaded as hair",
+    "report": "one HTML page about a run, which also prints",
+    "export": "OBJ, PLY or VTU sequences, or animated glTF",
+    "scaling": "tables and plots of how runs scale with ranks and threads",
+    "view": "a scene as it runs, or its results, in a browser",
 }
 
 
@@ -34,7 +34,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def usage() -> str:
-    rows = "".join(f"  {name:<9}{purpose}\n" for name, (_, purpose) in COMMANDS.items())
+    rows = "".join(f"  {name:<9}{purpose}\n" for name, purpose in COMMANDS.items())
     return (
         f"usage: pliant-post COMMAND DIR... [-o FILE]\n\n{rows}\n"
         "pliant-post COMMAND --help lists a command's options."
@@ -44,7 +44,7 @@ def usage() -> str:
 def load_command(name: str) -> ModuleType:
     if name not in COMMANDS:
         raise BadInput(f"{name!r} is not a command; the commands are {', '.join(COMMANDS)}")
-    return importlib.import_module(f"pliant_post.{COMMANDS[name][0]}")
+    return importlib.import_module(f"pliant_post.{name}.command")
 
 
 def run_command(name: str, words: list[str]) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from pliant_post.viewer.websocket import WebSocket
+from pliant_post.view.websocket import WebSocket
 
 KINDS = ("status", "scene", "state")  # in the order of sending
 MOST_STATES = 60  # in a second

@@ -12,7 +12,7 @@ from pliant_post.drawing.stage import find_up
 from pliant_post.errors import BadInput
 from pliant_post.frames import Frame, Series, frame_paths, opened
 from pliant_post.results import read_summary, result_file
-from pliant_post.viewer.source import MOST_CELLS, Cast, Pull, check_size
+from pliant_post.view.source import MOST_CELLS, Cast, Pull, check_size
 
 SAMPLES = 12
 SHORTEST, LONGEST = 0.5, 100  # of a run that is replayed in real time

@@ -22,7 +22,7 @@ GRACE = 0.5  # seconds for idle ranks to end by themselves
 LAST_GRACE = 3  # seconds for mpirun to end the others
 WORKER = (
     "import sys; sys.path[:] = sys.argv[2:]; "
-    "from pliant_post.viewer.worker import main; main(sys.argv[1])"
+    "from pliant_post.view.worker import main; main(sys.argv[1])"
 )
 
 

@@ -9,10 +9,10 @@ from typing import NoReturn
 
 from pliant_post.errors import Failure
 from pliant_post.results import Numbers
-from pliant_post.viewer.board import MOST_STATES, Board, Message
-from pliant_post.viewer.commands import Command
-from pliant_post.viewer.scenery import Palette, Scenery
-from pliant_post.viewer.source import Source
+from pliant_post.view.board import MOST_STATES, Board, Message
+from pliant_post.view.page_commands import Command
+from pliant_post.view.scenery import Palette, Scenery
+from pliant_post.view.source import Source
 
 REFRESH = 0.5  # seconds between looks for new frames
 CATCH_UP = 0.1  # seconds: time that is lost beyond this is never made up

@@ -13,9 +13,9 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from pliant_post.errors import BadInput
-from pliant_post.viewer.board import Board, Feed
-from pliant_post.viewer.commands import Command, read_command
-from pliant_post.viewer.websocket import WebSocket, handshake_answer
+from pliant_post.view.board import Board, Feed
+from pliant_post.view.page_commands import Command, read_command
+from pliant_post.view.websocket import WebSocket, handshake_answer
 
 LOOPBACK = "127.0.0.1"
 # With any port, since a tunnel's may differ. Another name means that some site has pointed it here.

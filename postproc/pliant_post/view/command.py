@@ -12,11 +12,11 @@ from pathlib import Path
 
 from pliant_post.errors import BadInput
 from pliant_post.options import between, direction
-from pliant_post.viewer.live import Live
-from pliant_post.viewer.player import Player, Settings
-from pliant_post.viewer.replay import Replay
-from pliant_post.viewer.server import LOOPBACK, Server, serving
-from pliant_post.viewer.source import Source
+from pliant_post.view.live import Live
+from pliant_post.view.player import Player, Settings
+from pliant_post.view.replay import Replay
+from pliant_post.view.server import LOOPBACK, Server, serving
+from pliant_post.view.source import Source
 
 MOST_RANKS = 1024
 

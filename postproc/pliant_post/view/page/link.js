@@ -1,4 +1,4 @@
-// The connection to pliant-post. board.py writes the messages, and commands.py lists the commands.
+// The connection to pliant-post. board.py writes the messages; page_commands.py has the commands.
 
 const ARRAY_TYPES = { points: Float32Array, triangles: Uint32Array, shades: Uint8Array };
 const RETRY = 2000; // ms

@@ -12,14 +12,13 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-import yaml
 
 from pliant_post.errors import Failure, warn
 from pliant_post.frames import Frame, opened, read_field, read_position, read_skin
-from pliant_post.results import Numbers
-from pliant_post.viewer.ranks import Ranks
-from pliant_post.viewer.replay import Replay
-from pliant_post.viewer.source import Pull
+from pliant_post.results import Numbers, read_scene_as_run
+from pliant_post.view.ranks import Ranks
+from pliant_post.view.replay import Replay
+from pliant_post.view.source import Pull
 
 NO_OUTPUT = [
     "output={every: 0, history_every: 1000000000}",
@@ -34,7 +33,7 @@ EXPLICIT_SHARE = 0.05  # of m/h²; the stable step leaves 0.76 of it to spare
 
 def read_stages(folder: Path) -> tuple[list[dict[str, Any]], str]:
     """The stages as run, and the key of the last one's end."""
-    scene = yaml.load((folder / "scene.yaml").read_bytes(), yaml.BaseLoader)
+    scene = read_scene_as_run(folder)
     time = scene.get("time", {})
     for key, stages in (("stages", scene.get("stages")), ("time.stages", time.get("stages"))):
         if stages:

@@ -14,8 +14,8 @@ from pliant_post.drawing.colours import Scale, fit_scale
 from pliant_post.drawing.stage import BODY_COLOURS, is_framed
 from pliant_post.frames import Frame, Surface, is_on_cells
 from pliant_post.results import Indices, Numbers
-from pliant_post.viewer.board import Message
-from pliant_post.viewer.source import MOST_TRIANGLES, Pull, Source, check_size
+from pliant_post.view.board import Message
+from pliant_post.view.source import MOST_TRIANGLES, Pull, Source, check_size
 
 ASPECT = 1.6  # of a usual window
 PIXELS = 500  # across the scene in one, for the least width of a rod
