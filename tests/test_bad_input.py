@@ -1,5 +1,7 @@
 """Each fault gives one message and exit 2, on any number of ranks, and harms no earlier result."""
 
+import os
+
 import numpy as np
 import pytest
 from harness import error_of, run, write_scene
@@ -239,3 +241,12 @@ def test_doubtful_scene_runs_with_one_warning(tmp_path, doubt):
     log = run(tmp_path, merged(GOOD, changes), ranks=2).log
     assert log.count("warning: ") == 1
     assert words in log
+
+
+def test_a_path_that_a_checkpoint_cannot_hold_is_refused_at_the_start(tmp_path):
+    folder = tmp_path / os.fsdecode(b"d\xe9j\xe0")
+    folder.mkdir()
+    body = {"type": "shell", "mesh": "a.obj", "material": {"preset": "cotton"}}
+    scene = write_scene(folder, {"bodies": {"sheet": body}, "time": {"step": 1, "end": 1}})
+    message = error_of("run", scene, cwd=tmp_path, errors="replace")
+    assert "scene.yaml:4: bodies.sheet.mesh: a run could not store the path" in message

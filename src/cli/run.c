@@ -12,9 +12,10 @@ static void print_outcome(const PliantProgress *last, PliantStatus status, const
     if (status == PLIANT_STOPPED)
         printf("stopped at t = %g of %g; run again with --resume\n", last->time, last->end);
     else if (last->time > last->start)
-        printf("finished: %lld steps, %lld Newton and %lld Krylov iterations, %.3g s\n"
+        printf("finished: %lld step%s, %lld Newton and %lld Krylov iterations, %.3g s\n"
                "open %s/results.xdmf in ParaView\n",
-               last->steps, last->newton, last->krylov, last->seconds, folder);
+               last->steps, last->steps == 1 ? "" : "s", last->newton, last->krylov, last->seconds,
+               folder);
 }
 
 static void run(Scope *scope, const Arguments *arguments) {

@@ -1,6 +1,7 @@
 #include "scene/sources.h"
 
 #include "scene/values.h"
+#include "scene/yaml_events.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -23,6 +24,9 @@ const char *read_path(Scope *scope, const char *scene_path, Node *node) {
     const int folder_length = from_scene ? (int)(slash + 1 - scene_path) : 0;
     const char *path = scope_format(scope, "%.*s%s", folder_length, scene_path, node->text);
     node->text = absolute_path(node->scope, path);
+    if (first_foreign_byte(node->scope, node->text, strlen(node->text)))
+        refuse(node, "a run could not store the path %s, which is not UTF-8; rename that folder",
+               node->text);
     return path;
 }
 

@@ -34,20 +34,23 @@ static Place at_byte(const YamlEvents *events, const char *byte) {
     return at_line(events, line);
 }
 
-// libfyaml takes a byte that is not UTF-8 in a comment for the end of the file.
-static void check_encoding(const YamlEvents *events) {
-    char *input = (char *)events->text.data;
-    size_t input_left = events->text.size, output_left = input_left * sizeof(wchar_t);
-    char *output = NEW(events->scope, char, output_left);
+const char *first_foreign_byte(Scope *scope, const char *text, size_t size) {
+    char *input = (char *)text;
+    size_t output_left = size * sizeof(wchar_t);
+    char *output = NEW(scope, char, output_left);
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     if ((intptr_t)decoder == -1)
-        fail_system(events->scope, "the C library cannot decode UTF-8");
-    iconv(decoder, &input, &input_left, &output, &output_left);
+        fail_system(scope, "the C library cannot decode UTF-8");
+    iconv(decoder, &input, &size, &output, &output_left);
     iconv_close(decoder);
+    return size > 0 ? input : memchr(text, 0, (size_t)(input - text));
+}
 
-    const char *nul = memchr(events->text.data, 0, events->text.size);
-    if (input_left || nul)
-        fail_input(events->scope, at_byte(events, input_left ? input : nul),
+// libfyaml takes a byte that is not UTF-8 in a comment for the end of the file.
+static void check_encoding(const YamlEvents *events) {
+    const char *byte = first_foreign_byte(events->scope, events->text.data, events->text.size);
+    if (byte)
+        fail_input(events->scope, at_byte(events, byte),
                    "this is not UTF-8 text (UTF-16, or Latin-1?); save it as UTF-8");
 }
 

@@ -20,3 +20,6 @@ typedef struct {
 YamlEvents *yaml_events_open(Scope *scope, Scope *keep, Bytes text, Place origin);
 // Not to be called after FYET_STREAM_END.
 YamlEvent yaml_events_next(YamlEvents *events);
+
+// That YAML cannot hold, being zero or no UTF-8; or NULL.
+const char *first_foreign_byte(Scope *scope, const char *text, size_t size);
