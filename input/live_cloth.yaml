@@ -6,8 +6,7 @@ bodies:
     type: shell
     mesh: {grid: {min: [-0.5, -1], max: [0.5, 0], cells: [30, 30]}}
     transform: {translate: [0, 0, 1.2]}
-    material:
-      {model: baraff-witkin, k_stretch: 100, k_shear: 5, k_bend: 1e-4, areal_density: 0.2}
+    material: {model: mass-spring, k_stretch: 120, k_shear: 8, k_bend: 4, areal_density: 0.2}
     damping: {mass: 0.5}
 constraints:
   pegs: {where: y > -1e-9 && abs(x) > 0.499}
@@ -16,5 +15,5 @@ obstacles:
   floor: {plane: {point: [0, 0, 0], normal: [0, 0, 1]}}
 contact: {self: false}
 time: {integrator: backward-euler, step: 0.02, end: 5}
-solver: {tolerance: 0.01}
+solver: {tolerance: 0.05}
 output: {every: 0.04}

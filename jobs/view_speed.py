@@ -20,6 +20,7 @@ GRABS = {"live_cloth": 30, "live_solid": -1}  # a free corner, among the points 
 WINDOW = 960, 600
 SETTLING = 2  # seconds of the scene before the grab
 LOOP, PERIOD = (90, 45), 2  # its half axes in pixels, and seconds
+POSE = 760, 230  # of the pointer in a picture
 MOUSE_RATE = 60
 LEAST_RATE = 30
 HEADINGS = (
@@ -69,6 +70,8 @@ def measure(browser: Any, name: str, round_trip: int, options: argparse.Namespac
         share = lead(browser, GRABS[name], options.seconds)
         meter = browser.ask("viewer.meter")
         if options.pictures:
+            browser.move(POSE)
+            time.sleep(2)
             browser.picture().save(options.pictures / f"{name}.png", optimize=True)
         browser.release((0, 0))
     arrivals, drawings = meter["arrivals"], meter["drawings"]

@@ -217,10 +217,10 @@ def test_pull_leads_every_kind_of_body_until_its_page_goes(tmp_path):
     scene = {
         "bodies": {name: body | {"damping": {"mass": 30}} for name, body in bodies.items()},
         "contact": {"method": "none"},
-        "time": {"integrator": "backward-euler", "step": 0.05, "end": 100},
+        "time": {"integrator": "backward-euler", "step": "1/20", "end": "10^2"},
     }
     url = start_viewer(write_scene(tmp_path, scene), "--paused").url
-    client = step(Client(url).until_phase("paused"), 1)
+    client = Client(url).until_phase("paused")
     for name in bodies:
         target = pull(client, name, 0, [-0.1, 0, 0.02])
         assert step(client, 20).state["stamp"] == 7

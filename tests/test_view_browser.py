@@ -39,7 +39,9 @@ def choose(browser, menu, value):
 
 def test_mouse_orbits_pauses_and_pulls_a_live_cloth(browser):
     coarse = ("--set", "bodies.cloth.mesh.grid.cells=[8, 8]", "--set", "obstacles.ball=null")
-    viewer = start_viewer(ROOT / "input" / "live_cloth.yaml", *coarse, "--paused")
+    viewer = start_viewer(
+        ROOT / "input" / "live_cloth.yaml", *coarse, "--set=time.end=1e4", "--paused"
+    )
     browser.open(viewer.url)
     rest, before = browser.points(), blue(browser)
     assert len(before) > 2000

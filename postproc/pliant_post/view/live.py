@@ -4,8 +4,10 @@ The solver writes its meshes and first frame to a temporary folder, which is rea
 are. Later states come straight from its ranks. The checkpoint at the end lets it go on past that.
 """
 
+import math
 import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -13,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from pliant_post.errors import Failure, warn
+from pliant_post.drawing.gravity import value_of
+from pliant_post.errors import BadInput, Failure, warn
 from pliant_post.frames import Frame, opened, read_field, read_position, read_skin
 from pliant_post.results import Numbers, read_scene_as_run
 from pliant_post.view.ranks import Ranks
@@ -31,18 +34,32 @@ SWING = 0.5  # radians of a free body's swing on the spring, from one state to t
 EXPLICIT_SHARE = 0.05  # of m/h²; the stable step leaves 0.76 of it to spare
 
 
-def read_stages(folder: Path) -> tuple[list[dict[str, Any]], str]:
-    """The stages as run, and the key of the last one's end."""
+@dataclass(frozen=True)
+class Stage:
+    end: float
+    end_key: str
+    implicit_step: float | None
+
+
+def read_stage(given: dict[str, Any], key: str) -> Stage:
+    def number(name: str) -> float:
+        try:
+            return float(value_of(given[name], {"pi": math.pi}))
+        except (SyntaxError, KeyError, ValueError) as error:
+            raise BadInput(f"{key}.{name}: the viewer cannot work out {given[name]!r}") from error
+
+    is_explicit = given["integrator"] == "rk" or ("beta" in given and number("beta") == 0)
+    return Stage(number("end"), f"{key}.end", None if is_explicit else number("step"))
+
+
+def read_stages(folder: Path) -> list[Stage]:
+    """From the scene as it is run, which has all defaults."""
     scene = read_scene_as_run(folder)
     time = scene.get("time", {})
     for key, stages in (("stages", scene.get("stages")), ("time.stages", time.get("stages"))):
         if stages:
-            return [time | stage for stage in stages], f"{key}.{len(stages) - 1}.end"
-    return [time], "time.end"
-
-
-def is_explicit(stage: dict[str, Any]) -> bool:
-    return stage["integrator"] == "rk" or float(stage.get("beta", 1)) == 0
+            return [read_stage(stage, f"{key}.{k}") for k, stage in enumerate(stages)]
+    return [read_stage(time, "time")]
 
 
 class Live:
@@ -73,7 +90,7 @@ class Live:
         self.warnings, self.field = [], "none"
         self.ranks = Ranks(self.rank_count, Path(self.private.name), lambda: self.meanwhile())
         self.masses: dict[str, Numbers] = self.ask("open", self.path, self.overrides, self.folder)
-        self.stages, self.end_key = read_stages(self.folder)
+        self.stages = read_stages(self.folder)
         start = Replay(self.folder, 1)
         self.cast, self.fields, self.planes = start.cast, start.fields, start.series.plane_names
         with opened(start.series.paths[0]) as file:
@@ -96,30 +113,33 @@ class Live:
                 self.warnings = [*self.warnings, line]
                 warn(line)
 
-    def stiffness(self, pull: Pull, steps: int) -> float:
-        """From the body's mass and the time between states, so that it suits any units.
-
-        It stays as it was at the grab, though the steps may shorten.
-        """
-        mass, vertex = self.masses[pull.body], (pull.body, pull.vertex)
-        stage = next((s for s in self.stages if self.time < float(s["end"])), self.stages[-1])
-        if self.held is None or self.held[0] != vertex:
-            stiffness = pull.grip * mass.sum() * (SWING / (steps * self.step_length)) ** 2
-            self.held = vertex, stiffness
-        if is_explicit(stage):
-            return min(
-                self.held[1], EXPLICIT_SHARE * float(mass[pull.vertex]) / self.step_length**2
-            )
-        return self.held[1]
+    def spring(self, pull: Pull, steps: int) -> tuple[str, int, Numbers, float] | None:
+        """Its stiffness comes from the body's mass and the time between states, so that it suits
+        any units. That stays as it was at the grab, though the steps may shorten."""
+        stage = next((stage for stage in self.stages if self.time < stage.end), self.stages[-1])
+        mass, step = self.masses[pull.body], stage.implicit_step or self.step_length
+        if not step:
+            return None
+        if self.held is None or self.held[0] != (pull.body, pull.vertex):
+            stiffness = pull.grip * mass.sum() * (SWING / (steps * step)) ** 2
+            self.held = (pull.body, pull.vertex), stiffness
+        most = math.inf if stage.implicit_step else EXPLICIT_SHARE * mass[pull.vertex] / step**2
+        place = self.groups[pull.body]["position"][pull.vertex]
+        share = pull.reach / max(math.dist(place, pull.target), pull.reach)
+        return (
+            pull.body,
+            pull.vertex,
+            place + share * (pull.target - place),
+            min(self.held[1], most),
+        )
 
     def advance(self, span: float, pull: Pull | None) -> None:
-        steps, spring = 1, None
+        steps = 1
         if self.step_length:
             steps = max(1, round(min(span / self.step_length, BATCH // self.step_cost)))
-        if pull and self.step_length:
-            spring = pull.body, pull.vertex, pull.target, self.stiffness(pull, steps)
-        else:
+        if pull is None:
             self.held = None
+        spring = self.spring(pull, steps) if pull else None
         clock, time, step = monotonic(), self.time, self.step
         self.exchange(steps, spring)
         if self.step > step and self.time > time:  # Unstable automatic steps are taken back.
@@ -131,8 +151,8 @@ class Live:
 
     def go_on(self) -> None:
         if self.is_finished:
-            start = float(self.stages[-2]["end"]) if len(self.stages) > 1 else 0
-            later = f"{self.end_key}={start + EXTENSION * (self.time - start)!r}"
+            start = self.stages[-2].end if len(self.stages) > 1 else 0
+            later = f"{self.stages[-1].end_key}={start + EXTENSION * (self.time - start)!r}"
             self.ask("open", self.path, [*self.overrides, later], self.folder)
             self.exchange(0, None)
 

@@ -19,6 +19,7 @@ from pliant_post.view.source import MOST_TRIANGLES, Pull, Source, check_size
 
 ASPECT = 1.6  # of a usual window
 PIXELS = 500  # across the scene in one, for the least width of a rod
+REACH = 0.06  # of the scene's size, so that a flick of the mouse tears nothing
 LONGEST_FALL = 3  # times the bodies' size: a live view takes in a plane that is nearer
 
 
@@ -158,4 +159,5 @@ class Scenery:
         if asked["point"] >= len(body.vertices):
             return None
         target = self.middle + self.size * np.array(asked["target"])
-        return Pull(body.name, int(body.vertices[asked["point"]]), target, asked["grip"])
+        vertex = int(body.vertices[asked["point"]])
+        return Pull(body.name, vertex, target, asked["grip"], REACH * self.size)

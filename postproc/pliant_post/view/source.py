@@ -28,6 +28,7 @@ class Pull:
     vertex: int
     target: Numbers
     grip: float  # times the usual stiffness
+    reach: float  # the spring pulls no harder than at this length
 
 
 class Source(Protocol):
