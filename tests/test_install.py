@@ -82,8 +82,8 @@ def test_the_example_in_c_builds_by_cmake(prefix, tmp_path):
 def test_pkg_config_builds_a_caller(prefix, tmp_path, compiler):
     version = pliant("--version").stdout.removeprefix("pliant ")
     (tmp_path / "caller.c").write_text(CALLER)
-    (tmp_path / "a prefix").symlink_to(prefix)  # pkg-config cannot have a quote in a path
-    folder = tmp_path / "a prefix" / only(prefix, "pkgconfig").relative_to(prefix)
+    (tmp_path / "plain").symlink_to(prefix)  # pkg-config 0.29 takes no space in a path
+    folder = tmp_path / "plain" / only(prefix, "pkgconfig").relative_to(prefix)
     flags = output_of("pkg-config", "--cflags", "--libs", "pliant", PKG_CONFIG_PATH=folder)
     output_of(compiler, "caller.c", *shlex.split(flags), cwd=tmp_path)
     assert output_of(tmp_path / "a.out", LD_LIBRARY_PATH=folder.parent) == version
