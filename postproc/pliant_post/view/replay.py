@@ -115,7 +115,8 @@ class Replay:
         duration = float(np.ptp(self.series.times))
         if self.is_running or not duration or SHORTEST <= duration <= LONGEST:
             return 1
-        return float(f"{FRAME_RATE * duration / (len(self.series.times) - 1):.1g}")
+        speed = float(f"{FRAME_RATE * duration / (len(self.series.times) - 1):.1g}")
+        return min(speed, 1) if duration < SHORTEST else max(speed, 1)
 
     def close(self) -> None:
         """No file stays open."""

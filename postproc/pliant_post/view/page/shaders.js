@@ -43,7 +43,7 @@ const vec3 KEY = normalize(vec3(-0.55, 0.55, 0.63)), FILL = normalize(vec3(0.3, 
 const vec3 HALFWAY = normalize(KEY + vec3(0, 0, 1));
 
 vec2 lighting(vec3 n) {
-  float diffuse = 0.52 + 0.05 * n.y + 0.5 * max(dot(n, KEY), 0.0) + 0.17 * max(dot(n, FILL), 0.0);
+  float diffuse = 0.5 + 0.05 * n.y + 0.45 * max(dot(n, KEY), 0.0) + 0.15 * max(dot(n, FILL), 0.0);
   return vec2(diffuse, 0.08 * pow(max(dot(n, HALFWAY), 0.0), 16.0));
 }
 
