@@ -16,5 +16,5 @@ allow_local_mpi
 OMP_NUM_THREADS=1 "${example[@]}" </dev/null
 
 say "Done. Open $PWD/quickstart.out/results.xdmf in ParaView, and press Play."
-say "The path of the beam's tip is in history.csv beside it. More scenes are in input/."
+say "The path of the beam's tip is in history.csv beside it. More scenes: build/pliant example"
 say "To plot it: build/pliant-post plot quickstart.out"
