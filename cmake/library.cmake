@@ -34,7 +34,7 @@ add_dependencies(pliant pliant_bridge)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/pliant)
 file(GLOB PYTHON_MODULES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/postproc
-     postproc/pliant/*.py postproc/__main__.py)
+     postproc/pliant/*.py)
 foreach(name ${PYTHON_MODULES} pliant_post)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/postproc/${name} ${PROJECT_BINARY_DIR}/python/${name}
        SYMBOLIC)

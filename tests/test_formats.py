@@ -28,9 +28,13 @@ def stored(request):
 
 
 def assert_restored(source, branch):
+    """A reduced body's vertices are worked out from its frames and amplitudes, by this build."""
     restored = datasets(checkpoints(branch)[0])
     for name, values in datasets(source).items():
-        if not name.startswith(("scene", "results")):
+        body, _, field = name.rpartition("/")
+        if f"{body}/basis" in restored and field in ("displacement", "velocity", "acceleration"):
+            assert_allclose(restored[name], values, rtol=0, atol=1e-13 * abs(values).max())
+        elif not name.startswith(("scene", "results")):
             assert_array_equal(restored[name], values, name)
 
 
