@@ -1,5 +1,6 @@
 # A cloth of 30 × 30 cells swings down from two corners onto a ball. It is made to be pulled about
-# in `pliant-post view`: for quick steps, it does not collide with itself. Units: m, kg, s.
+# in `pliant-post view`: for quick steps, its contact is by penalty, and not with itself.
+# Units: m, kg, s.
 gravity: [0, 0, -9.81]
 bodies:
   cloth:
@@ -13,7 +14,7 @@ constraints:
 obstacles:
   ball: {sphere: {center: [0.1, -0.15, 0.5], radius: 0.22}}
   floor: {plane: {point: [0, 0, 0], normal: [0, 0, 1]}}
-contact: {self: false}
+contact: {method: penalty, distance: 0.01, self: false}
 time: {integrator: backward-euler, step: 0.02, end: 5}
 solver: {tolerance: 0.05}
 output: {every: 0.04}

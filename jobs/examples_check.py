@@ -49,8 +49,7 @@ class Case:
 
     @property
     def has_barrier(self) -> bool:
-        guards_all = not self.is_adaptive and self.written("contact", "self") != "False"
-        return guards_all and self.written("contact", "method") in ("", "barrier")
+        return not self.is_adaptive and self.written("contact", "method") in ("", "barrier")
 
     @property
     def step(self) -> str:

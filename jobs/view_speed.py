@@ -37,10 +37,13 @@ HEADINGS = (
 
 def lead(browser: Any, point: int, seconds: float) -> float:
     """Gives how far across the window the vertex goes, as a share of the pointer's way."""
+    browser.element("play").click()  # so that the vertex waits to be caught
+    browser.until_phase("paused")
     start = browser.place_of(point % len(browser.points()))
     browser.press(start)
     held = browser.ask("viewer.pointer.held.point")
-    browser.ask("viewer.meter.reset()")
+    browser.ask("viewer.link.send('play')")
+    browser.until_phase("running")
     across: list[float] = []
     began = time.monotonic()
     while (elapsed := time.monotonic() - began) < seconds:
@@ -69,7 +72,7 @@ def measure(browser: Any, name: str, round_trip: int, options: argparse.Namespac
         until(lambda: browser.ask("viewer.state.time") >= SETTLING)
         share = lead(browser, GRABS[name], options.seconds)
         meter = browser.ask("viewer.meter")
-        if options.pictures:
+        if options.pictures and round_trip == options.round_trips[0]:
             browser.move(POSE)
             time.sleep(2)
             browser.picture().save(options.pictures / f"{name}.png", optimize=True)

@@ -96,7 +96,8 @@ class Live:
         with opened(start.series.paths[0]) as file:
             self.arrays = {name: list(file[name]) for name in file}
         self.step_length = self.step_cost = 0.0
-        self.held: tuple[tuple[str, int], float] | None = None
+        self.grab_step: float | None = None
+        self.fewest_steps = 1
         self.exchange(0, None)
 
     def exchange(self, steps: int, spring: Any) -> None:
@@ -115,14 +116,15 @@ class Live:
 
     def spring(self, pull: Pull, steps: int) -> tuple[str, int, Numbers, float] | None:
         """Its stiffness comes from the body's mass and the time between states, so that it suits
-        any units. That stays as it was at the grab, though the steps may shorten."""
+        any units. A step counts as long as it was at the grab, though it may shorten."""
         stage = next((stage for stage in self.stages if self.time < stage.end), self.stages[-1])
         mass, step = self.masses[pull.body], stage.implicit_step or self.step_length
         if not step:
             return None
-        if self.held is None or self.held[0] != (pull.body, pull.vertex):
-            stiffness = pull.grip * mass.sum() * (SWING / (steps * step)) ** 2
-            self.held = (pull.body, pull.vertex), stiffness
+        # Steps that make up for lost time must not slacken it.
+        self.fewest_steps = steps if self.grab_step is None else min(steps, self.fewest_steps)
+        self.grab_step = self.grab_step or step
+        stiffness = pull.grip * mass.sum() * (SWING / (self.fewest_steps * self.grab_step)) ** 2
         most = math.inf if stage.implicit_step else EXPLICIT_SHARE * mass[pull.vertex] / step**2
         place = self.groups[pull.body]["position"][pull.vertex]
         share = pull.reach / max(math.dist(place, pull.target), pull.reach)
@@ -130,7 +132,7 @@ class Live:
             pull.body,
             pull.vertex,
             place + share * (pull.target - place),
-            min(self.held[1], most),
+            min(stiffness, most),
         )
 
     def advance(self, span: float, pull: Pull | None) -> None:
@@ -138,7 +140,7 @@ class Live:
         if self.step_length:
             steps = max(1, round(min(span / self.step_length, BATCH // self.step_cost)))
         if pull is None:
-            self.held = None
+            self.grab_step = None
         spring = self.spring(pull, steps) if pull else None
         clock, time, step = monotonic(), self.time, self.step
         self.exchange(steps, spring)

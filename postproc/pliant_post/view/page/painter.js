@@ -16,14 +16,13 @@ const PLANE_RADIUS = 0.9; // of the scene's size
 const SUN = [-0.25, 0.2, 1]; // in the level axes
 const IDENTITY = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
 
-// Without a graphics card, smooth outlines would double the time of a frame.
-function openContext(canvas) {
+// Without a graphics card, smooth outlines and shadows would take most of a frame's time.
+function hasGraphicsCard() {
   const trial = document.createElement("canvas").getContext("webgl2");
   if (!trial) throw new Error("This browser has no WebGL 2, or has it turned off.");
   const names = trial.getExtension("WEBGL_debug_renderer_info");
   const renderer = trial.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? trial.RENDERER);
-  const antialias = !/SwiftShader|llvmpipe|Basic Render/.test(renderer);
-  return canvas.getContext("webgl2", { alpha: false, antialias });
+  return !/SwiftShader|llvmpipe|Basic Render/.test(renderer);
 }
 
 function compile(gl, { vertex, fragment }) {
@@ -43,7 +42,8 @@ function compile(gl, { vertex, fragment }) {
 
 export class Painter {
   constructor(canvas) {
-    const gl = (this.gl = openContext(canvas));
+    this.isQuick = hasGraphicsCard();
+    const gl = (this.gl = canvas.getContext("webgl2", { alpha: false, antialias: this.isQuick }));
     this.programs = new Map();
     this.meshes = new Map();
     [this.disc, this.grid] = [DISC, GRID].map((points) => {
@@ -113,6 +113,7 @@ export class Painter {
     if (dot(planeNormal, camera.levelAxes[2]) < 0.7) return;
     this.set({ darkness: DARKNESS.grid });
     this.draw(this.grid, this.gl.LINES);
+    if (!this.isQuick) return;
     const sun = combine(SUN, camera.levelAxes);
     this.set({ placing: IDENTITY, shift: [0, 0, 0], sun, darkness: DARKNESS.shadow });
     for (const part of parts.filter(({ isOpaque }) => isOpaque)) this.draw(this.meshes.get(part));
