@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the packages that are missing, builds, and runs every test.
+# Installs the packages that are missing, builds, and runs the tests, less those of jobs/long_tests.
 #
 # Usage: tests/run.sh [--sanitize] [PYTEST_ARGUMENT]...
 # Paths among the arguments start from the top of the project.
@@ -31,7 +31,7 @@ set_sanitizer_options() {
 
 install_test_packages
 if [[ ${1:-} == --sanitize ]]; then
-    set -- -m 'not slow' "${@:2}"
+    set -- -m 'not slow and not long' "${@:2}"
     build_folder=build-sanitize
     build all --preset sanitize ${PYTHON:+"-DPLIANT_PYTHON=$PYTHON"}
     set_sanitizer_options

@@ -200,7 +200,7 @@ def test_options_that_petsc_refuses_are_bad_input(tmp_path, monkeypatch, options
 
 
 @pytest.mark.parametrize(
-    ("ranks", "cells"), [(1, 40), (2, 40), pytest.param(2, 130, marks=pytest.mark.slow)]
+    ("ranks", "cells"), [(1, 40), (2, 40), pytest.param(2, 130, marks=pytest.mark.long)]
 )
 def test_direct_solver_takes_over_for_a_stiff_shell(tmp_path, ranks, cells):
     material = {"k_bend": 1e-3, "k_length": 1e4, "areal_density": 1e-6}

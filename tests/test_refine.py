@@ -257,7 +257,7 @@ RING = str(ROOT / "input/meshes/ring.msh")
         (5, {"ring": solid(RING)}),
         (7, {"ring": solid(RING, refine=2), "crumb": box(1, 1, 1, refine=3)}),
         (7, {"ring": solid(RING), "plate": box(70, 70, 1), "wire": box(5000, 1, 1)}),
-        pytest.param(32, {"cube": box(1, 1, 1, refine=5)}, marks=pytest.mark.slow),
+        pytest.param(32, {"cube": box(1, 1, 1, refine=5)}, marks=pytest.mark.long),
         pytest.param(13, {"block": box(100, 20, 20)}, marks=pytest.mark.slow),
     ],
 )

@@ -254,7 +254,7 @@ def test_of_jobs_that_start_together_one_runs(tmp_path):
     assert sorted(finish(job, None).returncode for job in jobs) == [2, 2, 75]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_job_on_another_machine_counts_while_its_lock_is_touched(tmp_path):
     scene, out, first = start_endless(tmp_path, "implicit")
     # A second name for the living job's file, as another machine would see it.
