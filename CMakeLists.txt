@@ -125,4 +125,6 @@ if(PLIANT_TESTS)
   target_link_options(test_fuzz_cases PRIVATE LINKER:--wrap=read_file,--wrap=access)
   add_executable(ccd_queries tests/ccd_queries.c)
   target_link_libraries(ccd_queries PRIVATE libpliant)
+  add_executable(empty_petsc EXCLUDE_FROM_ALL jobs/empty_petsc.c) # for clang-tidy to find its flags
+  target_link_libraries(empty_petsc PRIVATE PkgConfig::PETSC MPI::MPI_C)
 endif()

@@ -164,12 +164,13 @@ static Vec3 *take_over(Scope *scope, const Request *request, const Slab *slab) {
                  (long long)(slab->first + slab->count - 1));
     team_agree(&slab->team, scope);
     Vec3 *share = NEW(scope, Vec3, slab->count), *own = NEW(scope, Vec3, slab->own_count);
-    for (Index k = 0; k < slab->count; k++) {
-        memcpy(&share[k], array->values + 3 * (slab->first - array->first + k), sizeof(Vec3));
+    for (Index k = 0; has_share && k < slab->count; k++) {
+        const long long vertex = slab->first + k;
+        memcpy(&share[k], array->values + 3 * (vertex - array->first), sizeof(Vec3));
         if (!is_finite(share[k]))
-            complain(scope, slab->first + k, (Place){0},
+            complain(scope, vertex, (Place){0},
                      "the %s of vertex %lld of body '%s' is not a finite number", request->name,
-                     (long long)(slab->first + k), request->body);
+                     vertex, request->body);
     }
     team_agree(&slab->team, scope);
     slab_fetch(slab, sizeof(Vec3), share, own);
