@@ -163,6 +163,15 @@ def test_replay_shows_each_frame_and_follows_a_job(tmp_path, fall):
     client.until_phase("waiting")
 
 
+def test_replay_of_modes_has_their_frequencies(tmp_path):
+    folder = tmp_path / "modes"
+    pliant("modes", write_scene(tmp_path, FALLING), "-n", 8, "-o", folder)
+    source = replay.Replay(folder, 1)
+    written = np.loadtxt(folder / "modes.csv", delimiter=",", skiprows=1)[:, 1]
+    assert source.facts() == {"frames": 8, "frequencies": list(written)}
+    assert "von_mises" in source.fields and "position_30" not in source.fields
+
+
 def test_page_that_falls_behind_skips_to_the_newest_state(fall):
     url = start_viewer(fall, "--paused").url
     quick, slow = Client(url).until_phase("paused"), Client(url, gives_receipts=False)
@@ -249,14 +258,15 @@ def test_pull_keeps_explicit_steps_stable(tmp_path):
 
 
 def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):
+    crushable = RUBBER | {"model": "neo-hookean"}
     crushed = {
-        "bodies": {"cube": FALLING["bodies"]["cube"]},
+        "bodies": {"cube": FALLING["bodies"]["cube"] | {"material": crushable}},
         "constraints": {"all": {"displacement": [0, 0, "-z * t * 0.6"]}},
-        "stages": [{"integrator": "static", "step": 1, "end": 1, "retries": 0}],
+        "time": {"integrator": "static", "step": 1, "end": 1},
+        "stages": [{"end": 0.5}, {}],
     }
     path = write_scene(tmp_path, crushed)
-    setting = "bodies.cube.material.model=neo-hookean"
-    viewer = start_viewer(path, "--set", setting, "--speed", "max")
+    viewer = start_viewer(path, "--set", "time.retries=0", "--speed", "max", "--field", "von_mises")
     client = Client(viewer.url).until_phase("ended")
     client.send("play")
     failure = client.until_phase("failed").status["failure"]
@@ -265,9 +275,17 @@ def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):
     path.write_text("gravity: [0, 0, 0]\nbodies: {cube: {tpye: solid}}\n")
     client.send("restart")
     client.until(lambda: f"{path}:2" in (client.status["failure"] or ""))
-    write_scene(tmp_path, FALLING)
+    springs = {
+        "model": "mass-spring",
+        "k_stretch": 10,
+        "k_shear": 1,
+        "k_bend": 1,
+        "areal_density": 0.2,
+    }
+    write_scene(tmp_path, HANGING | {"bodies": {"sheet": SHEET | {"material": springs}}})
     client.send("restart")
     client.until_phase("ended").until_step(10)
+    assert client.status["field"] == "none"
     os.kill(family_of(viewer.pid)[-1], signal.SIGKILL)
     client.send("play")
     assert "the solver ended with status -9" in client.until_phase("failed").status["failure"]
@@ -290,6 +308,7 @@ def test_bad_input_is_refused_before_anything_is_served(tmp_path, fall, capsys, 
         for words, message in (
             ([tmp_path / "none"], "none does not exist"),
             ([tmp_path], "has no mesh.h5"),
+            ([fall / "results.xdmf"], "name their folder"),
             ([fall, "--set", "a=1"], "--set is for a scene"),
             ([fall, "--ranks", 2], "--ranks is for a scene"),
             ([scene, "--magnify", 2], "--magnify is for a folder"),

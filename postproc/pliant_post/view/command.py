@@ -58,6 +58,8 @@ def open_source(arguments: argparse.Namespace) -> Source:
             if getattr(arguments, option) is not None:
                 raise BadInput(f"--{option} is for a scene, and {path} is a folder of results")
         return Replay(path, 1 if arguments.magnify is None else arguments.magnify)
+    if path.suffix in (".xdmf", ".h5"):
+        raise BadInput(f"{path} is one file of a run's results: name their folder")
     if arguments.magnify is not None:
         raise BadInput(f"--magnify is for a folder of results, and {path} is a scene")
     return Live(path, arguments.set or [], arguments.ranks or 1)

@@ -154,8 +154,12 @@ class Live:
     def go_on(self) -> None:
         if self.is_finished:
             start = self.stages[-2].end if len(self.stages) > 1 else 0
-            later = f"{self.stages[-1].end_key}={start + EXTENSION * (self.time - start)!r}"
-            self.ask("open", self.path, [*self.overrides, later], self.folder)
+            later = start + EXTENSION * (self.time - start)
+            # Any stage may take its end from time.end, which must else agree with the last one's.
+            ends = {stage.end_key: stage.end for stage in self.stages}
+            ends |= {self.stages[-1].end_key: later, "time.end": later}
+            overrides = [f"{key}={end!r}" for key, end in ends.items()]
+            self.ask("open", self.path, [*self.overrides, *overrides], self.folder)
             self.exchange(0, None)
 
     def frame(self, field: str, pixel: float) -> Frame:

@@ -59,6 +59,8 @@ class Player:
 
     def show(self, stamp: float | None = None) -> None:
         """The stamp is the page's own, of the pull that led to this state."""
+        if self.settings.field not in self.source.fields:  # as in a scene that has been edited
+            self.settings.field = "none"
         source, field = self.source, self.settings.field
         self.is_stale = False
         if source.cast is not self.scenery.cast:

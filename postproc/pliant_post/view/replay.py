@@ -1,6 +1,7 @@
 """A folder of results as the viewer's source. A job may still be writing it."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,12 +12,13 @@ import numpy as np
 from pliant_post.drawing.stage import find_up
 from pliant_post.errors import BadInput
 from pliant_post.frames import Frame, Series, frame_paths, opened
-from pliant_post.results import read_summary, result_file
+from pliant_post.results import read_frequencies, read_summary, result_file
 from pliant_post.view.source import MOST_CELLS, Cast, Pull, check_size
 
 SAMPLES = 12
 SHORTEST, LONGEST = 0.5, 100  # of a run that is replayed in real time
 FRAME_RATE = 25  # of any other
+PHASE_OF_MODE = re.compile(r"position_\d")  # arrays that are there for ParaView to play
 
 
 def version_of(path: Path) -> tuple[int, int]:
@@ -39,7 +41,7 @@ class Replay:
         with opened(mesh) as file:
             cells = sum(len(file[name]["cells"]) for name in file)
         check_size(self.path, cells, MOST_CELLS, "cells")
-        self.is_running = self.says_running()
+        self.read_status()
         self.series = series = Series(self.path, self.magnify)
         self.versions = list(map(version_of, series.paths))
         self.cast = Cast(series.surfaces, series.obstacles, find_up(series))
@@ -47,13 +49,16 @@ class Replay:
         self.find_fields()
         self.seek(0)
 
-    def says_running(self) -> bool:
+    def read_status(self) -> None:
         has_summary = (self.path / "summary.json").exists()
-        return has_summary and read_summary(self.path).get("status") == "running"
+        self.is_running = has_summary and read_summary(self.path).get("status") == "running"
+        frequencies = read_frequencies(self.path)
+        self.frequencies = [] if frequencies is None else frequencies.tolist()
 
     def find_fields(self) -> None:
         found = self.series.fields(self.series.times[[0, -1]])
-        self.fields = list(dict.fromkeys(field for fields in found for field in fields))
+        names = dict.fromkeys(field for fields in found for field in fields)
+        self.fields = [name for name in names if not PHASE_OF_MODE.match(name)]
 
     def read_new_frames(self) -> bool:
         """Whether the frame that is shown is among them."""
@@ -78,7 +83,7 @@ class Replay:
             if version_of(self.path / "mesh.h5") != self.mesh_version:
                 self.read_meshes()
                 return True
-            self.is_running = self.says_running()
+            self.read_status()
             return self.read_new_frames()
         return False
 
@@ -109,11 +114,11 @@ class Replay:
             yield self.series.frame(index, field)
 
     def facts(self) -> dict[str, Any]:
-        return {"frames": len(self.series.times)}
+        return {"frames": len(self.series.times), "frequencies": self.frequencies}
 
     def natural_speed(self) -> float:
         duration = float(np.ptp(self.series.times))
-        if self.is_running or not duration or SHORTEST <= duration <= LONGEST:
+        if self.is_running or self.frequencies or not duration or SHORTEST <= duration <= LONGEST:
             return 1
         speed = float(f"{FRAME_RATE * duration / (len(self.series.times) - 1):.1g}")
         return min(speed, 1) if duration < SHORTEST else max(speed, 1)

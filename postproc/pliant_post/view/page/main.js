@@ -97,7 +97,7 @@ class Viewer {
     }
     panel.showHand(held, camera);
     if (!status) return;
-    panel.showState(state, status.isLive, status.phase === "running" ? this.rates.text : "");
+    panel.showState(state, status, status.phase === "running" ? this.rates.text : "");
   }
 }
 

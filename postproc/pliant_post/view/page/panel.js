@@ -15,7 +15,7 @@ const WAITING = "This is the last frame so far. New ones show as the job writes 
 const LOST = "The connection is lost: pliant-post view has ended, or the tunnel has. Trying again.";
 
 const element = (id) => document.getElementById(id);
-const figure = (value) => Number(value.toPrecision(3));
+const figure = (value, digits = 3) => Number(value.toPrecision(digits));
 
 function write(id, text) {
   if (element(id).textContent !== text) element(id).textContent = text;
@@ -24,6 +24,11 @@ function write(id, text) {
 function legendNumber(value) {
   const isPlain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e5);
   return isPlain ? String(figure(value)) : value.toExponential(2);
+}
+
+function describeMoment(time, step, { isLive, frequencies = [] }) {
+  if (step in frequencies) return `mode ${step + 1} · ${figure(frequencies[step], 5)} Hz`;
+  return `t = ${figure(time, 6)} · ${isLive ? "step" : "frame"} ${step}`;
 }
 
 // Options are [label, value]. They are left alone if they stand, or an open menu would close.
@@ -104,8 +109,8 @@ export class Panel {
     notify(LOST, true);
   }
 
-  showState({ time, step, legend }, isLive, rates) {
-    write("clock", `t = ${Number(time.toPrecision(6))} · ${isLive ? "step" : "frame"} ${step}`);
+  showState({ time, step, legend }, status, rates) {
+    write("clock", describeMoment(time, step, status));
     write("rates", rates);
     if (!element("frame").matches(":active")) element("frame").value = step;
     element("legend").hidden = legend === null;
