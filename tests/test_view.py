@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import h5py
 import numpy as np
 import pytest
-from harness import ENVIRONMENT, family_of, pliant, run, write_scene
+from harness import ENVIRONMENT, ROOT, family_of, pliant, run, write_scene
 from pliant_post.view import replay, scenery
 from post import launch, refusal
 from viewers import Client, start_viewer, until
@@ -255,6 +255,17 @@ def test_pull_keeps_explicit_steps_stable(tmp_path):
         np.linalg.norm(points[0] - points[-1]) for points in (client.points("cube"), start)
     ]
     assert diagonals[0] == pytest.approx(diagonals[1], rel=0.2)
+
+
+def test_pull_crushes_no_cell_of_a_scene_that_is_far_slower_than_the_clock():
+    explicit = "time={integrator: newmark, beta: 0, step: auto}"
+    client = Client(start_viewer(ROOT / "input" / "beam.yaml", "--set", explicit).url)
+    start = client.until(lambda: client.state["step"] > 0).points("beam")
+    pull(client, "beam", len(start) - 1, [-0.3, -0.3, -0.3])
+    count = len(client.states)
+    client.until(lambda: client.status["failure"] or len(client.states) > count + 25)
+    assert client.status["failure"] is None
+    assert np.all(client.points("beam")[-1] < start[-1] - 1e-3)
 
 
 def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):

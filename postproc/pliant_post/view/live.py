@@ -19,6 +19,7 @@ from pliant_post.drawing.gravity import value_of
 from pliant_post.errors import BadInput, Failure, warn
 from pliant_post.frames import Frame, opened, read_field, read_position, read_skin
 from pliant_post.results import Numbers, read_scene_as_run
+from pliant_post.view.leash import Leash
 from pliant_post.view.ranks import Ranks
 from pliant_post.view.replay import Replay
 from pliant_post.view.source import Pull
@@ -98,6 +99,7 @@ class Live:
         self.step_length = self.step_cost = 0.0
         self.grab_step: float | None = None
         self.fewest_steps = 1
+        self.leashes: dict[tuple[str, int], Leash] = {}
         self.exchange(0, None)
 
     def exchange(self, steps: int, spring: Any) -> None:
@@ -126,21 +128,28 @@ class Live:
         self.grab_step = self.grab_step or step
         stiffness = pull.grip * mass.sum() * (SWING / (self.fewest_steps * self.grab_step)) ** 2
         most = math.inf if stage.implicit_step else EXPLICIT_SHARE * mass[pull.vertex] / step**2
-        place = self.groups[pull.body]["position"][pull.vertex]
-        share = pull.reach / max(math.dist(place, pull.target), pull.reach)
-        return (
-            pull.body,
-            pull.vertex,
-            place + share * (pull.target - place),
-            min(stiffness, most),
-        )
+        position = self.groups[pull.body]["position"]
+        place = position[pull.vertex]
+        distance = math.dist(place, pull.target)
+        lead = min(distance, pull.reach)
+        if not stage.implicit_step:
+            lead = self.leash(pull, position).allow(lead, position)
+        target = place + lead / (distance or 1) * (pull.target - place)
+        return pull.body, pull.vertex, target, min(stiffness, most)
+
+    def leash(self, pull: Pull, position: Numbers) -> Leash:
+        if (held := (pull.body, pull.vertex)) not in self.leashes:
+            with opened(self.folder / "mesh.h5") as file:
+                cells = file[pull.body]["cells"][...]
+            self.leashes = {held: Leash(cells, pull.vertex, position)}
+        return self.leashes[held]
 
     def advance(self, span: float, pull: Pull | None) -> None:
         steps = 1
         if self.step_length:
             steps = max(1, round(min(span / self.step_length, BATCH // self.step_cost)))
         if pull is None:
-            self.grab_step = None
+            self.grab_step, self.leashes = None, {}
         spring = self.spring(pull, steps) if pull else None
         clock, time, step = monotonic(), self.time, self.step
         self.exchange(steps, spring)
