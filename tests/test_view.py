@@ -8,13 +8,14 @@ import signal
 import socket
 import time
 from pathlib import Path
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import h5py
 import numpy as np
 import pytest
 from harness import ENVIRONMENT, ROOT, family_of, pliant, run, write_scene
-from pliant_post.view import replay, scenery
+from pliant_post.view import replay, scenery, worker
 from post import launch, refusal
 from viewers import Client, start_viewer, until
 
@@ -266,6 +267,16 @@ def test_pull_crushes_no_cell_of_a_scene_that_is_far_slower_than_the_clock():
     client.until(lambda: client.status["failure"] or len(client.states) > count + 25)
     assert client.status["failure"] is None
     assert np.all(client.points("beam")[-1] < start[-1] - 1e-3)
+
+
+def test_pull_goes_evenly_to_its_target_over_the_steps_of_a_state():
+    body, ranks = Mock(), worker.Worker()
+    ranks.simulation = Mock(bodies={"cube": body}, obstacles={}, finished=False)
+    ranks.advance(1, ("cube", 0, np.zeros(3), 1), {})
+    ranks.advance(4, ("cube", 0, np.array([8.0, 0, 0]), 1), {})
+    assert [call.args[1][0] for call in body.pull.call_args_list] == pytest.approx([0, 2, 4, 6, 8])
+    ranks.advance(2, None, {})
+    body.release.assert_called_once()
 
 
 def test_failures_are_shown_and_restart_reads_the_scene_again(tmp_path):

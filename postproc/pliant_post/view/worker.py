@@ -15,7 +15,7 @@ Spring = tuple[str, int, Numbers, float]  # body, vertex, target and stiffness
 class Worker:
     def __init__(self) -> None:
         self.simulation: pliant.Simulation
-        self.pulled: str | None = None
+        self.spring: Spring | None = None
         self.warnings: list[str] = []
 
     def note(self, level: str, line: str) -> None:
@@ -27,30 +27,32 @@ class Worker:
         self.close()
         self.simulation = pliant.Simulation(scene, overrides=overrides, log=self.note)
         self.simulation.open(folder, resume=True)
-        self.pulled = None
+        self.spring = None
         return {name: body.mass for name, body in self.simulation.bodies.items()}
 
     def close(self) -> None:
         if hasattr(self, "simulation"):
             self.simulation.close()
 
-    def hold(self, spring: Spring | None) -> None:
-        bodies, name = self.simulation.bodies, spring[0] if spring else None
-        if self.pulled not in (None, name):
-            bodies[str(self.pulled)].release()
+    def hold(self, spring: Spring | None, share: float) -> None:
+        """A spring that stays on its vertex goes that share of the way to its new target."""
+        bodies, old = self.simulation.bodies, self.spring
+        if old and spring and old[:2] == spring[:2]:
+            spring = spring[0], spring[1], old[2] + share * (spring[2] - old[2]), spring[3]
+        elif old:
+            bodies[old[0]].release()
         if spring:
             bodies[spring[0]].pull(*spring[1:])
-        self.pulled = name
+        self.spring = spring
 
     def advance(
         self, steps: int, spring: Spring | None, wanted: dict[str, list[str]]
     ) -> dict[str, Any]:
         """Takes so many steps, which may be none, and gives the arrays wanted of each group."""
         simulation = self.simulation
-        if steps:
-            self.hold(spring)
-        for _ in range(steps):
+        for left in range(steps, 0, -1):
             if not simulation.finished:
+                self.hold(spring, 1 / left)  # evenly, since a jerk rings on in an undamped body
                 simulation.step()
         things = simulation.obstacles | simulation.bodies
         groups = {
