@@ -81,8 +81,7 @@ def main(words: list[str]) -> int:
     if not words:
         return fail(f"name a command: {', '.join(COMMANDS)}", BadInput.exit_code)
     if words[0] in ("-h", "--help", "help"):
-        print(usage())
-        return 0
+        return exit_code_of(lambda: print(usage()))
     # A file's name need not be UTF-8, and most locales would have print() refuse it.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="surrogateescape")
     # Unwinding removes temporary files and ends the programs that were started.
