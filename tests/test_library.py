@@ -49,7 +49,7 @@ def test_it_lives_in_a_program_with_its_own_mpi_and_petsc(tmp_path):
     # It warns of the other categories, and so fails.
     make_locale = ["localedef", "--force", "--quiet", tmp_path / "comma"]
     subprocess.run(make_locale, input=definition, text=True, check=False)
-    process = finish(launch(BUILD / "library_host", cwd=tmp_path, ranks=3, LOCPATH=tmp_path))
+    process = finish(launch(BUILD / "library_host", cwd=tmp_path, ranks=3))
     assert process.stdout + process.stderr == ""
     for name, ranks in [("lone.out", 1), ("pair.out", 2)]:
         run = Results(tmp_path / name)

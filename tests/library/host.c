@@ -1,5 +1,5 @@
 // A program with MPI, PETSc and HDF5 of its own, in which the library lives. It runs on 3 ranks, in
-// a folder that has block.yaml (tests/test_library.py).
+// a folder that has block.yaml and the locale "comma" (tests/test_library.py).
 #include "../unit/check.h"
 
 #include <hdf5.h>
@@ -71,22 +71,27 @@ static bool program_has_option(const char *name) {
     return is_set;
 }
 
-// The program's solver is one that PETSc lacks, and so would fail Pliant's.
+static bool was_read(const char *name) {
+    PetscBool is_used = PETSC_FALSE;
+    CHECK(!PetscOptionsUsed(NULL, name, &is_used));
+    return is_used;
+}
+
 static void test_options(void) {
-    CHECK(!PetscOptionsSetValue(NULL, "-ksp_type", "of_the_program"));
+    CHECK(!PetscOptionsSetValue(NULL, "-ksp_type", "gmres"));
     Pliant *own = load_block(MPI_COMM_WORLD, "solver.petsc=-pc_type jacobi");
-    CHECK(!program_has_option("-pc_type"));
     accelerate(own, 1);
     CHECK_OK(own, pliant_step(own));
     CHECK(pliant_progress(own).krylov > 0);
+    CHECK(!program_has_option("-pc_type") && !was_read("ksp_type"));
     CHECK_REFUSED(own, pliant_share_petsc_options(own), "before a scene is loaded");
     pliant_destroy(own);
 
     Pliant *sharing = pliant_create(MPI_COMM_WORLD, (PliantObserver){0});
     CHECK_OK(sharing, pliant_share_petsc_options(sharing));
-    CHECK_REFUSED(sharing, pliant_load(sharing, "block.yaml", NULL, 0), "of_the_program");
+    CHECK_OK(sharing, pliant_load(sharing, "block.yaml", NULL, 0));
+    CHECK(was_read("ksp_type"));
     pliant_destroy(sharing);
-    CHECK(program_has_option("-ksp_type"));
     CHECK(!PetscOptionsClearValue(NULL, "-ksp_type"));
 }
 
@@ -141,6 +146,7 @@ int main(int count, char **words) {
     CHECK(!PetscInitialize(&count, &words, NULL, NULL));
     CHECK(!PetscPushErrorHandler(catch_error, &petsc_errors));
     H5Eset_auto2(H5E_DEFAULT, hear_of_error, &hdf5_errors);
+    setenv("LOCPATH", ".", true);
     CHECK(setlocale(LC_NUMERIC, "comma") && !strcmp(localeconv()->decimal_point, ","));
     CHECK(pliant_initialize() == PLIANT_OK);
 
