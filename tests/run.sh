@@ -10,7 +10,7 @@ source "$(dirname -- "$(readlink -f -- "$0")")/../jobs/setup.sh"
 python=${PYTHON:-/usr/bin/python3}
 
 install_test_packages() {
-    local packages=(python3-{pytest,pytest-xdist,scipy,h5py,sympy,meshio,mpi4py,jsonschema} g++ gmsh tetgen calculix-ccx "${POST_PACKAGES[@]}")
+    local packages=(python3-{pytest,pytest-xdist,scipy,h5py,sympy,meshio,mpi4py,jsonschema} g++ locales gmsh tetgen calculix-ccx "${POST_PACKAGES[@]}")
     packages+=("${BROWSER_PACKAGES[@]}")
     if has_package python3-vtk9; then
         say "Leaving ParaView out, since installing it would remove python3-vtk9"

@@ -74,10 +74,8 @@ def test_a_free_beam_has_six_zero_modes(tmp_path):
     assert_allclose(modes.hz[6:], [beam_hz(FREE_ROOT, depth) for depth in (0.02, 0.03)], rtol=0.01)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "constraints", [pytest.param({}, marks=pytest.mark.long), WALL], ids=["free", "held"]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("constraints", [{}, WALL], ids=["free", "held"])
 def test_both_solvers_agree_on_a_large_body_with_a_softer_region(tmp_path, constraints):
     mesh = write_tets(tmp_path / "cube.msh", *quadratic_cube(11))
     body = {"type": "solid", "mesh": mesh, "material": STEEL}

@@ -323,7 +323,7 @@ def test_paraview_draws_runs_side_by_side(thrown, bare, tmp_path):
     assert end[0] > 200 > 60 > end[2]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @needs_paraview
 def test_the_edges_drawn_are_those_of_the_quadratic_cells(quadratic, tmp_path):
     options = "--size 600x300 --view z --up y --field none --edges -o a.png"

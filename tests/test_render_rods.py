@@ -127,7 +127,7 @@ def test_the_name_of_a_rigid_body_plots_the_poses_of_its_copies(rods):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @needs_paraview
 def test_paraview_draws_a_taper_and_a_hair(rods, tmp_path):
     options = "--size 800x600 --view z --up y --frame 0 --field tension --colormap cool"

@@ -87,17 +87,8 @@ def test_integrator_resumes_to_the_bit_and_on_other_ranks(tmp_path, name):
     assert_close_states(checkpoints(through)[-1], last, 1e-7)
 
 
-ONE_OF_EACH_KIND = "ball can droplet flag hair heap le10 pile puppet robe sheets springs tablecloth"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    [
-        name if name in ONE_OF_EACH_KIND.split() else pytest.param(name, marks=pytest.mark.long)
-        for name in EXAMPLES
-    ],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_example_resumes_to_the_bit_and_on_other_ranks(tmp_path, name):
     scene = EXAMPLES[name]
     given = yaml.safe_load(scene.read_text())

@@ -26,7 +26,7 @@ EXPECTED = [
 ]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_coarse_rods_meet_every_benchmark_and_fill_the_page(tmp_path):
     page = tmp_path / "page.md"
     shutil.copy(ROOT / "docs" / "rod-verification.md", page)

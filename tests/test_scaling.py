@@ -136,7 +136,7 @@ def test_a_run_that_cannot_be_measured_is_named(tmp_path, changes, complaint):
     assert complaint in post(tmp_path, "a", expect=2)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_study_runs_each_case_once_and_refuses_other_settings(tmp_path):
     scene = write_scene(tmp_path, BAR, AWKWARD + ".yaml")
     words = [scene.name, "--oversubscribe", "--set", "time.end=0.002", "-o", "s"]

@@ -25,7 +25,7 @@ def table(page, name):
     return [row.strip("| ").split(" | ") for row in rows.splitlines()[2:]]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_coarse_meshes_of_both_kinds_meet_every_benchmark_and_fill_the_page(tmp_path):
     page = tmp_path / "page.md"
     shutil.copy(ROOT / "docs" / "shell-verification.md", page)

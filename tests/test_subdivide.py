@@ -147,7 +147,8 @@ def test_what_is_attached_stays_so_and_corners_stay_on_request(tmp_path):
 
 @pytest.mark.slow
 def test_crumpled_drape_has_no_crossing_where_plain_loop_has(tmp_path):
-    settings = ["bodies.cloth.mesh.grid.cells=[14, 14]", "time.step=0.02", "output.every=0.5"]
+    settings = ["bodies.cloth.mesh.grid.cells=[14, 14]", "time.step=0.02", "output.every=0.2"]
+    settings += ["time.end=0.8"]  # It crumples as it lands. Later, chance decides where it lies.
     out = tmp_path / "drape"
     pliant(
         "run",

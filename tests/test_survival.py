@@ -108,7 +108,7 @@ def wait_for_new(folder, pattern, process):
     wait_until(lambda: set(folder.glob(pattern)) - old, process)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_fifty_kills_lose_nothing(tmp_path):
     scene = merged(SHORT, {"time": {"end": 100}, "checkpoint": {"every": 0.02}})
     scene, out = write_scene(tmp_path, scene), tmp_path / "out"
@@ -186,7 +186,7 @@ def test_failing_disk_leaves_the_last_checkpoint_whole(
     assert not list(out.rglob("*.part*"))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_limit_on_file_size_is_exit_1_with_the_name(tmp_path, ranks):
     time = {**INTEGRATORS["explicit"], "step": 1e-5, "end": 1e-5}

@@ -37,7 +37,7 @@ BLOCK_ROWS = [
         0.2,
         "tip",
         [-3.543548e-2, 2.297478e-4, -2.573834e-1],
-        marks=pytest.mark.slow,
+        marks=pytest.mark.long,
     ),
     pytest.param(
         100,
@@ -46,7 +46,7 @@ BLOCK_ROWS = [
         0.02,
         "near",
         [-3.519675677e-6, 1.040389078e-6, -1.686941323e-3],
-        marks=pytest.mark.slow,
+        marks=pytest.mark.long,
     ),
 ]
 
