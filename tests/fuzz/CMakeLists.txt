@@ -10,7 +10,7 @@ link_libraries(PkgConfig::LIBRARIES)
 
 get_filename_component(SRC ../../src ABSOLUTE)
 include_directories(${SRC})
-add_compile_definitions(_GNU_SOURCE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+add_compile_definitions(_GNU_SOURCE PLIANT_VERSION="fuzzed" FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 add_compile_options(-gline-tables-only -fno-omit-frame-pointer -ffunction-sections -Wno-psabi)
 
 file(GLOB_RECURSE PARSERS CONFIGURE_DEPENDS ${SRC}/mesh/formats/*.c ${SRC}/scene/*.c
