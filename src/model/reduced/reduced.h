@@ -95,8 +95,3 @@ void reduced_fit(const Model *model, Vec3 *u, Vec3 *field);
 #define EACH_REDUCED(model, body)                                                                  \
     EACH_BODY (model, body)                                                                        \
         if ((body)->reduction)
-
-// Those of a body whose nodes this rank owns, held or not.
-#define EACH_PART_HERE(model, body, p)                                                             \
-    for (Index p = 0; (p) < (body)->piece.component_total; (p)++)                                  \
-        if ((body)->parts[p].home.rank == (model)->team->rank)

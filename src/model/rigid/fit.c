@@ -1,7 +1,5 @@
 #include "model/rigid/fit.h"
 
-#include "model/reduced/reduced.h"
-
 // Over a part's vertices, with their arms from its centre.
 typedef struct {
     double count;

@@ -58,6 +58,11 @@ const Index *rigid_enclosers(Scope *scope, const Model *model, const Body *body,
     for (RigidPart *const *each = (model)->own_parts.items, *(part);                               \
          each != (model)->own_parts.items + (model)->own_parts.count && ((part) = *each); each++)
 
+// Those of a body whose nodes this rank owns, held or not.
+#define EACH_PART_HERE(model, body, p)                                                             \
+    for (Index p = 0; (p) < (body)->piece.component_total; (p)++)                                  \
+        if ((body)->parts[p].home.rank == (model)->team->rank)
+
 static inline Quartet part_values(const RigidPart *part, const Vec3 *field) {
     const Vec3 *first = field + part->home.node;
     return (Quartet){{first[0], first[1], first[2], first[3]}};

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static const char *name_of(const Scene *scene, int index) {
-    return index < scene->body_count ? scene->bodies[index].name
-                                     : scene->obstacles[index - scene->body_count].name;
-}
-
 static const Scene *scene_with(const Pliant *pliant, int index) {
     const Scene *scene = pliant->simulation ? pliant->simulation->scene : NULL;
     return scene && index >= 0 && index < scene->body_count + scene->obstacle_count ? scene : NULL;
@@ -16,7 +11,7 @@ static const Scene *scene_with(const Pliant *pliant, int index) {
 
 const char *pliant_body_name(const Pliant *pliant, int index) {
     const Scene *scene = scene_with(pliant, index);
-    return scene ? name_of(scene, index) : NULL;
+    return scene ? collider_name(scene, index) : NULL;
 }
 
 const char *pliant_body_kind(const Pliant *pliant, int index) {
@@ -41,7 +36,7 @@ int find_body(Scope *scope, const Scene *scene, const char *name, bool or_obstac
     const int count = scene->body_count + (or_obstacle ? scene->obstacle_count : 0);
     const char **names = NEW(scope, const char *, count);
     for (int k = 0; k < count; k++)
-        names[k] = name_of(scene, k);
+        names[k] = collider_name(scene, k);
     return find_name(scope, name, names, count,
                      or_obstacle ? "the scene has no body or obstacle" : "the scene has no body");
 }
