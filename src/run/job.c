@@ -97,7 +97,8 @@ static void close_folder(Job *job, const char *status, bool last_results) {
     record_status(job->recorder, status);
 }
 
-static void finish(Job *job) {
+// `cause` is NULL, or what stops the run. It is said while the folder still takes messages.
+static void finish(Job *job, const char *cause) {
     const Course *course = job->simulation->course;
     const bool is_over = course_is_over(course);
     if (job->claim)
@@ -105,6 +106,10 @@ static void finish(Job *job) {
     if (course->cuts > 0)
         note(job->simulation->scope, "steps that failed and were cut: %lld",
              (long long)course->cuts);
+    const int64_t step = state_of(job)->step;
+    if (cause)
+        note(job->simulation->scope, "%s, so the run stops with a checkpoint at step %lld%s", cause,
+             (long long)step, step > job->recorder->first_step ? "" : ", having gained none");
     end_job(job, is_over ? FINISHED : "was stopped");
 }
 
@@ -128,7 +133,7 @@ static void take_up_options(void *argument) {
     if (!has_work)
         end_job(job, FINISHED);
     else if (course_is_over(simulation->course))
-        finish(job);
+        finish(job, NULL);
 }
 
 static const char *copy_of(Scope *scope, const char *text) {
@@ -255,16 +260,12 @@ static _Noreturn void wind_up_failure(Job *job, Outcome outcome) {
 
 // Without a folder there is nothing to wind up, and the run may go on.
 static void stop_short(Job *job) {
-    const int64_t step = state_of(job)->step;
     const char *cause =
         job->alarm.urge == URGE_SIGNAL ? "a signal came" : "the wall time is nearly over";
     job->alarm.urge = URGE_NONE;
     alarm_poll_soon(&job->alarm);
-    if (!job->claim)
-        return;
-    finish(job);
-    note(job->simulation->scope, "%s, so the run stops with a checkpoint at step %lld%s", cause,
-         (long long)step, step > job->recorder->first_step ? "" : ", having gained none");
+    if (job->claim)
+        finish(job, cause);
 }
 
 static void go_to_goal(void *argument) {
@@ -273,7 +274,7 @@ static void go_to_goal(void *argument) {
     if (outcome != SUCCESS)
         wind_up_failure(job, outcome);
     if (course_is_over(job->simulation->course))
-        finish(job);
+        finish(job, NULL);
     else if (!is_at_goal(job))
         stop_short(job);
 }
@@ -333,7 +334,7 @@ static void close_early(void *argument) {
         undo_jumps(simulation);
         simulation_start(simulation);
     }
-    finish(job);
+    finish(job, NULL);
 }
 
 void job_close(Job *job) {

@@ -319,6 +319,8 @@ def test_a_run_that_is_closed_or_out_of_time_can_be_resumed(write, folder):
         simulation.run(folder / "other")
     with pytest.raises(pliant.Stopped), pliant.Simulation(scene) as simulation:
         simulation.run(out, resume=True, seconds=1e-9)
+    MPI.COMM_WORLD.barrier()
+    assert "note: the wall time is nearly over" in (out / "messages.txt").read_text()
     with pliant.Simulation(scene) as simulation:
         simulation.bodies["it"].force = [0, 0, 1]
         simulation.bodies["it"].pull(0, [0, 0, 1], 1)
